@@ -223,7 +223,7 @@ def _overlap(one: Box, other: Box) -> bool:
 def _cuts(type: Type, test: Test | None, out: int, kept: int) -> Iterator[Test]:
     """The largest simple parts of the test that hold `kept` and not `out`."""
     if isinstance(type, Address):
-        yield Test((), (prefix(kept, type.width + 1 - (out ^ kept).bit_length()),))
+        yield Test((), (prefix(kept, type.width + 1 - (out ^ kept).bit_length(), type.width),))
     elif isinstance(type, Bus):
         mask, value = test.patterns[0] if test else (0, 0)
         for place in reversed(list(ones_of(out ^ kept))):
@@ -243,7 +243,9 @@ def _hulls(type: Type, test: Test, code: int, creeps: bool, seen: Counter[Test])
         if isinstance(type, Bus):
             yield from [Test((), (Cube(mask ^ apart, value & ~apart),))] * (apart.bit_count() == 1)
         elif code == value + (mask & -mask) and not value & mask & -mask:  # the block was too small
-            blocks = (Test((), (prefix(value, length),)) for length in range(mask.bit_count()))
+            blocks = (
+                Test((), (prefix(value, length, type.width),)) for length in range(mask.bit_count())
+            )
             aligned = [block for block in blocks if block.patterns[0].value == value]
             yield from sorted(aligned, key=lambda block: not seen[block])
     elif not type.is_ordered:

@@ -53,9 +53,9 @@ def splits(type: Type, wanted: Array, avoided: Array, *, holes: bool) -> Iterato
             len(wanted) - ones, len(avoided) - others, lambda i: Test((), (Cube(1 << i, 0),))
         )
     elif isinstance(type, Address):
-        yield _blocks(wanted, between)
+        yield _blocks(type, wanted, between)
         if holes:
-            around = opposite(_blocks(avoided, between))
+            around = opposite(_blocks(type, avoided, between))
             yield around._replace(kept=around.kept * (around.kept == len(wanted)))
     elif type.is_ordered:
         ends = np.unique(wanted)
@@ -76,19 +76,23 @@ def _between(wanted: Array, avoided: Array, lows: Array, highs: Array) -> Splits
     return Splits(kept, admitted, lambda i: Test(((int(lows[i]), int(highs[i])),)))
 
 
-def _blocks(addresses: Array, between: Callable[[Array, Array], Splits]) -> Splits:
-    sizes = 1 << np.arange(32)
+def _blocks(type: Type, addresses: Array, between: Callable[[Array, Array], Splits]) -> Splits:
+    width = type.width
+    sizes = as_array([1 << place for place in range(width)], type)
     bases = addresses[:: len(addresses) // _SEEDS + 1, None] & -sizes
-    spans = between(bases.ravel(), (bases + sizes - 1).ravel())
-    return spans._replace(test=lambda i: Test((), (prefix(int(bases.flat[i]), 32 - i % 32),)))
+
+    def block(index: int) -> Test:
+        return Test((), (prefix(int(bases.flat[index]), width - index % width, width),))
+
+    return between(bases.ravel(), (bases + sizes - 1).ravel())._replace(test=block)
 
 
 def settled(type: Type, test: Test, wanted: Array, stops: Array) -> Test:
     """A number's bound goes halfway to the stops. A block shrinks: the next miss shows its size."""
     if isinstance(type, Address):
         inside = wanted[holds(test, wanted)]
-        length = 32 - int(inside.min() ^ inside.max()).bit_length()
-        return Test((), (prefix(int(inside[0]), length),))
+        length = type.width - int(inside.min() ^ inside.max()).bit_length()
+        return Test((), (prefix(int(inside[0]), length, type.width),))
     if isinstance(type, Bus) or not type.is_ordered:
         return test
     ((low, high),) = test.spans

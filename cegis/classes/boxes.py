@@ -29,6 +29,7 @@ class BoxClass(ProgramClass):
     width: int | None = None
     max_size: int | None = None
     counts_literals: bool = False
+    keeps_default: bool = False  # while minimising
 
     @property
     def inputs(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -104,6 +105,7 @@ class BoxClass(ProgramClass):
             cost=cost,
             width=self.width,
             max_size=self.max_size,
+            keeps_default=self.keeps_default,
             budget=budget,
         )
         for better, bound in steps:

@@ -15,21 +15,21 @@ _UNSEEN = 0.02  # the weight of a prefix length that no rule has yet, against on
 def upper_ends(type: Type, low: int, seen: Counter[Test]) -> list[Test]:
     """Tests that start at `low`, the likeliest first."""
     if isinstance(type, Address):
-        return _blocks(low, seen)
+        return _blocks(low, type.width, seen)
     known = [test for test, _ in seen.most_common() if test.spans[0][0] == low]
     singles = sum(count for test, count in seen.items() if test.spans[0][0] == test.spans[0][1])
     exact = [Test(((low, low),))] * (2 * singles >= seen.total() > 0)
     return [*known, *exact, Test(((low, type.count - 1),))]
 
 
-def _blocks(base: int, seen: Counter[Test]) -> list[Test]:
-    shortest = 32 - lowest_one(base) if base else 0
-    blocks = [Test((), (prefix(base, length),)) for length in range(shortest, 33)]
+def _blocks(base: int, width: int, seen: Counter[Test]) -> list[Test]:
+    shortest = width - lowest_one(base) if base else 0
+    blocks = [Test((), (prefix(base, length, width),)) for length in range(shortest, width + 1)]
     lengths = Counter(test.patterns[0].width for test in seen)
 
     def odds(block: Test) -> tuple[int, float]:
         """Bayes: the shorter the prefix, the less its base's trailing zeros are a coincidence."""
         length = block.patterns[0].width
-        return seen[block], (lengths[length] + _UNSEEN) * 2.0 ** (32 - length)
+        return seen[block], (lengths[length] + _UNSEEN) * 2.0 ** (width - length)
 
     return sorted(blocks, key=odds, reverse=True)

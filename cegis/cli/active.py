@@ -13,6 +13,7 @@ from cegis.cli.learn import Log, MaxQueries, reading, report, write_curve
 from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.errors import InputError
 from cegis.files import refuse_overwriting
+from cegis.formats.bits import in_bits
 from cegis.formats.tables.observations import Observations
 from cegis.learning.active.examples import read_examples
 from cegis.learning.active.srm import Approximation, minimize_risk
@@ -143,9 +144,11 @@ def command(
 
     with reading(clock, as_json):
         spec = formats.read_spec(file, format=format_name, **table)
+        if isinstance(spec.table, Observations):
+            spec = in_bits(spec)
     flags.warn(spec.notes, "note")
     flags.warn(spec.warnings)
-    if isinstance(seen := spec.table, Observations) and len(seen.lines) < len(seen.grid.lines):
+    if isinstance(seen := spec.table, Observations) and seen.unlabelled:
         flags.warn(["--labeller asks a function or a person about the unlabelled rows"], "note")
     run = learn_actively(
         spec.only(only) if only else spec,

@@ -75,14 +75,16 @@ class Delivery:
             if self.file is not None and os.path.realpath(self.file) == os.path.realpath(log):
                 raise InputError("the result would overwrite the log", self.file)
 
+    @property
+    def needs_bits(self) -> bool:
+        return self.format in ("pla", "bnet", "sygus")
+
     def accept(self, spec: Spec) -> None:
         """Refuse a format that cannot hold the spec's programs, before the work starts."""
         check_writable(self.format or "cegis", typed=spec.signature is not None)
 
     def finish(self, result: Result, spec: Spec, code: int) -> NoReturn:
         """Deliver the result and exit: with `code`, unless that is 0 and a check fails."""
-        if spec.table is not None and spec.signature is None:
-            spec = evolve(spec, inputs=result.inputs)  # the result may need other thresholds
         text = self.result(result, spec)
         if self.check and not code:
             self._compare(text or "")

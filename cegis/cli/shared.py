@@ -12,7 +12,6 @@ from typer import Option
 
 from cegis.budget import Budget, Stopped
 from cegis.errors import InputError
-from cegis.formats.second_names import second_names
 from cegis.logic.spec import Spec
 from cegis.rules.registry import get_rule
 from cegis.rules.rule import Rule
@@ -89,9 +88,6 @@ def rule_from_flags(
     defaults = {} if spec is None else spec.defaults
     name = name or ("weighted" if weights else defaults.get("rule", "smallest"))
     costs = None if weights is None else _parse_weights(weights)
-    if costs and spec is not None:
-        inputs = second_names(spec)
-        costs = {inputs.get(key, key): cost for key, cost in costs.items()}
     return get_rule(name, ties=ties or defaults.get("ties"), weights=costs)
 
 

@@ -13,6 +13,7 @@ from cegis.cli.delivery import Check, Delivery, Emit, Name, Output
 from cegis.cli.progress import ProgressLine
 from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.errors import InputError
+from cegis.run.options import as_needed_for
 from cegis.run.result import Interrupted, Result
 from cegis.simplifying.api import simplify, stating
 
@@ -37,6 +38,9 @@ def command(
         bool, Option("--no-minimize", help="Only bring it into the class.")
     ] = False,
     share: flags.Share = False,
+    any_default: Annotated[
+        bool, Option("--any-default", help="A table may get another default, and null rules.")
+    ] = False,
     only: flags.Only = None,
     format_name: flags.Format = None,
     timeout: flags.Timeout = None,
@@ -70,6 +74,8 @@ def command(
                 spec = stating(f"{formula}\n", _declared(inputs))
     except Stopped as stop:
         delivery.nothing_read(str(stop), timeout)
+    settings = {"share": share or delivery.needs_bits, "program_class": program_class}
+    spec = as_needed_for(spec, settings)
     flags.warn(spec.notes, "note")
     delivery.accept(spec)
     if delivery.format == "sygus":
@@ -85,6 +91,7 @@ def command(
                 cost=cost,
                 minimize=not no_minimize,
                 share=share,
+                any_default=any_default,
                 only=only,
                 timeout=clock.remaining(),
                 jobs=jobs,

@@ -53,6 +53,8 @@ def _verdict(output: OutputResult, result: Result) -> str:
     parts = [_size(output.program), "verified" if output.status == "solved" else "probably correct"]
     if output.status == "solved" and result.shared is None:
         parts.append(minimality(output.minimal, output.lower_bound))
+        if isinstance(result, Simplification) and output.name in result.kept_defaults:
+            parts[-1] += " for this default"
     return ", ".join(parts + asked) + (f" ({output.reason})" if output.reason else "")
 
 

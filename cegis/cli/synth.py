@@ -22,7 +22,7 @@ from cegis.logic.spec import Spec
 from cegis.logs.opening import spec_for_log
 from cegis.protocol.oracle import Oracle
 from cegis.run.api import synthesize
-from cegis.run.large_tables import as_truth_table
+from cegis.run.options import as_needed_for
 from cegis.run.result import Interrupted
 
 
@@ -155,11 +155,9 @@ def command(
             stack.close()
             delivery.nothing_read(str(stop), timeout)
         if spec_file is not None:
-            source = spec = spec_for_log(spec, resume)
+            settings = {"share": share or delivery.needs_bits, "program_class": program_class}
+            source = spec = spec_for_log(as_needed_for(spec, settings), resume)
         flags.warn(spec.notes, "note")
-        needs_bits = share or program_class == "expr" or delivery.format in ("pla", "bnet", "sygus")
-        if spec_file and needs_bits:
-            source = spec = as_truth_table(spec)
         delivery.accept(spec)
         if spec_file and spec.table is None and len(spec.inputs) > 18:  # a narrower one always fits
             from cegis.simplifying.api import class_warnings

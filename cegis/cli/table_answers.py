@@ -1,19 +1,20 @@
-"""Where in a table a counterexample comes from."""
+"""What an answer means in terms of a table: its rows, its rules, and what it leaves open."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from cegis.formats.tables.observations import Observations
-from cegis.formats.tables.observed_fields import points_in
 from cegis.formats.tables.rule_table import RuleTable
+from cegis.logic.boxes import box_formula
 from cegis.logic.fields import Signature
+from cegis.logic.formula import TRUE, all_of
 from cegis.logic.names import quote
 from cegis.logic.spec import Spec
 from cegis.protocol.answers import Counterexample
+from cegis.solvers.choose import engine_for
 
 Record = dict[str, Any]
 _ROWS_SHOWN = 5  # of those that one point stands for
-_BITS_SHOWN = 40  # with more inputs than this, the row says it better
 
 
 def with_origin(
@@ -22,22 +23,39 @@ def with_origin(
     """Add the rules or rows behind a counterexample to the record, and to the text."""
     point, tables = int(answer.point or "0", 2), {"spec": spec.table, "candidate": rules}
     tables = {role: table for role, table in tables.items() if isinstance(table, RuleTable)}
-    if spec.table is not None and "spec" not in tables:
-        record["rows"] = rows = _observed_rows(spec.table, spec, point)[:_ROWS_SHOWN]
-        if len(spec.inputs) > _BITS_SHOWN and spec.signature is None:
-            wrong = (
-                f"{n}: expected {v:d}, got {answer.actual[n]:d}"
-                for n, v in answer.expected.items()
-                if v is not None
-            )
-            text = f"counterexample\n  {'; '.join(wrong)}"
-        for row in rows:
+    if isinstance(spec.table, Observations):
+        record["rows"] = _observed_rows(spec.table, point)
+        for row in record["rows"]:
             cells = " ".join(f"{quote(name)}={cell}" for name, cell in row["cells"].items())
             text += f"\n  {spec.source}:{row['line']}: {cells}"
     for role, rule, line in _deciding_rules(tables, spec, point):
         record.setdefault("rules", {})[role] = rule
         text += f"\n  {line}"
     return text
+
+
+def with_scope(record: Record, spec: Spec) -> str:
+    """The verdict "verified", which says so if the table leaves the candidate some freedom."""
+    table = spec.table
+    if isinstance(table, Observations):
+        is_whole = len(set(table.points())) == 1 << len(spec.inputs) and all(
+            None not in codes for codes in table.labels.values()
+        )
+        if is_whole:
+            return "verified"
+        record["scope"] = f"the {len(table.lines):,} rows that {spec.source} lists"
+        return f"verified on {record['scope']}; other inputs are left open"
+    fixed = all_of(table.care(index).formula for index in range(len(table.outputs)))
+    if fixed is TRUE:
+        return "verified"
+    possible = table.signature.valid & box_formula(table.signature, table.domain)
+    point = engine_for(spec.inputs).first(possible, ~fixed)
+    if point is None:
+        return "verified"
+    record["scope"] = f"the inputs for which {spec.source} has an outcome"
+    record["open"] = table.signature.values(point)
+    example = table.signature.text(point)
+    return f"verified on {record['scope']}; it leaves others open, such as {example}"
 
 
 def _deciding_rules(
@@ -53,7 +71,11 @@ def _deciding_rules(
         name = "the default" if row is table.default else f"rule {row.number}"
         count = len(table.draft.inputs)
         cells = f"{' | '.join(row.cells[:count])} -> {' | '.join(row.cells[count:])}"
-        record = {"rule": row.number, "line": row.line, "default": row is table.default}
+        record: Record = {"rule": row.number, "line": row.line, "default": row is table.default}
+        if annotations := table.annotations(row):
+            record["annotations"] = annotations
+        if remarks := table.remarks(row):
+            name += f" ({', '.join(remarks)})"
         yield role, record, f"{table.source}:{row.line}: {name} decides: {cells}"
 
 
@@ -64,11 +86,11 @@ def _point_for(signature: Signature, spec: Spec, point: int) -> int | None:
     return int("".join(bits[name] for name in signature.bits), 2)
 
 
-def _observed_rows(table: Observations, spec: Spec, point: int) -> list[Record]:
-    """The rows that the point stands for."""
-    columns = [*table.layout.inputs, *table.layout.outputs]
+def _observed_rows(table: Observations, point: int) -> list[Record]:
+    """The first rows that the point stands for."""
+    layout = table.layout
+    columns = [*layout.annotations, *layout.inputs, *layout.outputs]
     return [
         {"line": table.lines[row], "cells": {column.name: column.cells[row] for column in columns}}
-        for row, own in enumerate(points_in(spec))
-        if own == point
+        for row in table.rows_at({point})[:_ROWS_SHOWN]
     ]

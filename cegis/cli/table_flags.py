@@ -20,13 +20,14 @@ def _flag(kind: Any, name: str, metavar: str | None, help: str) -> inspect.Param
 _TEXT, _TEXTS = str | None, list[str] | None
 _FLAGS = [
     _flag(_TEXT, "table", "rules|data", "Whether rows are rules or observations."),
-    _flag(bool, "typed", None, "Read observations as fields, not as one bit for each test."),
-    _flag(_TEXTS, "target", "COLUMN[=VALUE]", "An output. Repeatable. Default: the last column."),
+    _flag(_TEXTS, "target", "COLUMN[=VALUE]", "An outcome column. Repeatable."),
+    _flag(_TEXT, "listed", "OUTCOME", "There is no outcome column: listed inputs have this one."),
+    _flag(_TEXT, "order", "[-]COLUMN", "Rules take effect by it, lowest or (-) highest first."),
     _flag(_TEXTS, "ignore", "COLUMN", "Leave a column out. Repeatable."),
     _flag(_TEXT, "hit", "first|unique", "The first rule decides, or overlapping ones must agree."),
     _flag(_TEXT, "unmatched", "null|free", "The outcome where no rule matches."),
     _flag(bool, "majority", None, "Where observations contradict, take the commoner label."),
-    _flag(_TEXT, "sheet", "NAME", "The sheet of a workbook. Default: the first."),
+    _flag(_TEXT, "sheet", "NAME", "The sheet of a workbook. Default: the first visible."),
     _flag(_TEXT, "decision", "NAME", "The table of a DMN file."),
 ]
 

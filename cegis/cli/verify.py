@@ -13,7 +13,7 @@ from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.errors import InputError
 from cegis.formats.candidates import CandidateFile, programs_of_table
 from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
-from cegis.formats.text import decode
+from cegis.formats.text import decode, read_bytes
 from cegis.logic.spec import Spec
 from cegis.oracles.verifier import Verifier
 from cegis.protocol.answers import Answer, Counterexample, NoneNearby, Unknown
@@ -64,6 +64,7 @@ def command(
         raise InputError("give the candidate either as a file or with --program")
     answer: Answer
     warnings: list[str] = []
+    readings: dict[str, Any] = {}
     try:
         with clock.enforced():
             file = (
@@ -77,13 +78,18 @@ def command(
             flags.warn(spec.notes, "note")
             candidate: Any = f"{program}\n"  # with a line end, it cannot be taken for a file name
             rules = None if draft is None else _table_for(draft, spec)
+            flags.warn([f"{rules.source}: {note}" for note in rules.notes] if rules else [], "note")
             if rules is not None:
                 candidate = programs_of_table(rules, spec, by_position=by_position)
             elif file is not None:
                 candidate = file.programs(spec, None, by_position=by_position)
             warnings += [*verifier.warnings, *setting_warnings(verifier.rule, anchor, radius)]
-            warnings += [f"{rules.source}: {w}" for w in _doubts(rules)] if rules else []
+            warnings += [f"{rules.source}: {w}" for w in rules.warnings] if rules else []
             flags.warn(warnings)
+            if spec.reading is not None:
+                readings["reading"] = spec.reading
+            if rules is not None:
+                readings["candidate_reading"] = rules.reading
         answer = verifier.check(
             candidate,
             anchor=anchor,
@@ -101,7 +107,15 @@ def command(
         from cegis.cli.table_answers import with_origin
 
         text = with_origin(answer, text, record, spec, rules)
-    print(json.dumps(record | ({"warnings": warnings} if warnings else {})) if as_json else text)
+    if answer.status == "verified" and spec.table is not None:
+        from cegis.cli.table_answers import with_scope
+
+        text = with_scope(record, spec)
+    print(
+        json.dumps(record | readings | ({"warnings": warnings} if warnings else {}))
+        if as_json
+        else text
+    )
     raise Exit(flags.EXIT_CODES[answer.status])
 
 
@@ -120,6 +134,8 @@ def _read(
             if file.format == needed != named:
                 own.pop(key, None)
         own = own if named in (None, *TABLE_FORMATS) else {}
+        if own.get("ignore") and named in TABLE_FORMATS and "dmn" not in (named, file.format):
+            own["ignore"] = _ignored_in_spec(path, named, file, table)
     spec = formats.read_spec(path, format=format, **own)
     draft = None if file is None else file.draft(spec, table)
     if spec.table is None:
@@ -136,18 +152,23 @@ def _read(
     return beside(spec, draft or text), draft
 
 
+def _ignored_in_spec(path: str, format: str, file: CandidateFile, table: TableFlags) -> list[str]:
+    """A column that is to be ignored may be in the candidate alone."""
+    from cegis.formats.tables.columns import matching
+    from cegis.formats.tables.reader import column_names
+
+    if path == "-":
+        return list(table["ignore"])
+    data, source = read_bytes(path)
+    ours = column_names(data, format, source, table.get("sheet"))
+    theirs = column_names(file.data, file.format, file.source, table.get("sheet"))
+    return [name for name in table["ignore"] if matching(name, ours) or not matching(name, theirs)]
+
+
 def _table_for(draft: "Draft", spec: Spec) -> "RuleTable":
     from cegis.formats.tables.candidates import table_for
 
     return table_for(draft, spec)
-
-
-def _doubts(rules: "RuleTable") -> list[str]:
-    """A candidate gives some value everywhere, also where its table leaves the choice."""
-    is_partial = rules.unmatched == "free" and rules.gap is not None
-    is_partial |= any(None in row.outcomes for row in rules.rows)
-    partial = "where it leaves an output free, it is taken to give its default, or 0"
-    return [*rules.warnings, *[partial] * is_partial]
 
 
 def _text(answer: Answer, anchored: bool) -> str:

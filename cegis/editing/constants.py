@@ -53,7 +53,10 @@ def narrowest(measure: Measure, code: int) -> Test:
 
 def ends_of(test: Test, measure: Measure) -> list[int]:
     """The first and the last code of each of its spans and patterns."""
-    blocks = ((value, value | (measure.type.count - 1) ^ mask) for mask, value in test.patterns)
+    blocks = (
+        (value, min(value | measure.type.mask ^ mask, measure.type.count - 1))
+        for mask, value in test.patterns
+    )
     return [code for ends in (*test.spans, *blocks) for code in ends]
 
 

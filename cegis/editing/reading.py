@@ -62,13 +62,18 @@ def _table(
 ) -> tuple[Spec, Original]:
     from cegis.editing.table import TableOriginal
     from cegis.formats.tables.candidates import beside
-    from cegis.formats.tables.headers import matching
+    from cegis.formats.tables.columns import matching
+    from cegis.formats.tables.grid.markdown import is_markdown
     from cegis.formats.tables.reader import candidate_draft
     from cegis.formats.tables.rules import rule_table
-    from cegis.formats.tables.sheets import is_markdown
 
     draft = candidate_draft(file.data, file.format, file.source, options, as_rules=True)
     assert draft is not None
+    if any(column.position is None for column in draft.inputs) or draft.order is not None:
+        cause = (
+            "repair edits a table with a row for each rule, in order, and a column for each input"
+        )
+        raise InputError(cause, file.source)
     draft, holes = _without_holes(draft, spec)
     spec = beside(spec, draft)
     names = _fields(spec).names
@@ -88,7 +93,7 @@ def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, i
         for index, column in enumerate(columns):
             if _HOLE in column.cells and column.name not in patterns:
                 pairs = zip(draft.lines, column.cells, strict=True)
-                holes |= {(line, column.position) for line, cell in pairs if cell == _HOLE}
+                holes |= {(line, column.position or 0) for line, cell in pairs if cell == _HOLE}
                 other = next((cell for cell in column.cells if cell != _HOLE), "-")
                 stand_in = "any" if columns is draft.inputs else other
                 cells = [stand_in if cell == _HOLE else cell for cell in column.cells]
@@ -99,7 +104,7 @@ def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, i
 
 def _typed_as(table: "RuleTable", spec: Spec, wanted: Sequence[str]) -> "RuleTable":
     """With the names and the codes of the spec's outputs."""
-    from cegis.formats.tables.headers import matching
+    from cegis.formats.tables.columns import matching
 
     outputs = []
     for name in (output.name for output in table.outputs):
@@ -139,7 +144,7 @@ def as_saved(data: bytes, old: str, new: str) -> bytes:
     """`new` in the encoding of `data`, whose text is `old`. Lines that stay keep their bytes."""
     for encoding in _ENCODINGS:
         with suppress(UnicodeError, InputError):
-            raw = data.decode(encoding, "surrogateescape" if encoding == "cp1252" else "strict")
+            raw = data.decode(encoding)
             if decode(raw, "") == old:
                 break
     mark, raw = "\ufeff" * raw.startswith("\ufeff"), raw.removeprefix("\ufeff")
@@ -150,6 +155,6 @@ def as_saved(data: bytes, old: str, new: str) -> bytes:
         lines += saved[i:j] if kind == "equal" else [(line, usual) for line in after[k:m]]
     text = "".join(line + (end or usual) for line, end in lines[:-1]) + lines[-1][0]
     try:
-        return (mark + text).encode(encoding, "surrogateescape")
+        return (mark + text).encode(encoding)
     except UnicodeError:  # a name from the spec that an old code page lacks
         return new.encode()

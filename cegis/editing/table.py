@@ -24,9 +24,9 @@ from cegis.editing.parts import (
     parts_of,
 )
 from cegis.errors import InputError
-from cegis.formats.tables.headers import Column, matching
+from cegis.formats.tables.columns import Column, matching
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.formats.writers.table import cell_text, value_text
+from cegis.formats.writers.cells import cell_text, value_text
 from cegis.logic.boxes import Test, box_formula
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, TRUE, Formula, any_of, const
@@ -184,13 +184,13 @@ class TableOriginal(Original):
             if old is None or old.box[place] != test or self._is_hole(old, column):
                 alike = (cell for row, cell in self._written(column) if row.box[place] == test)
                 usual = cell_text(type, test) if test else self._wildcard()
-                texts[column.position] = next(alike, usual)
+                texts[column.position or 0] = next(alike, usual)
         for place, column in enumerate(self._table.draft.outputs):
             type, code = self._table.outputs[place].type, new.outcomes[place]
             is_new = old is None or old.outcomes[place] != code or self._is_hole(old, column)
             if is_new and code is not None:
                 alike = (cell for row, cell in self._written(column) if row.outcomes[place] == code)
-                texts[column.position] = next(alike, value_text(type, code))
+                texts[column.position or 0] = next(alike, value_text(type, code))
         return [
             self._padded(texts[place], cell) if place in texts else cell
             for place, cell in enumerate(cells, 1)

@@ -7,7 +7,7 @@ from functools import reduce
 from operator import or_
 from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from cegis.errors import InputError, close_match
 from cegis.files import StrPath
@@ -20,18 +20,15 @@ from cegis.formats.reading import (
     parse_spec,
     sniff,
 )
-from cegis.formats.second_names import matched_by_number, read_by_either_name
 from cegis.formats.text import decode, read_bytes, shown
-from cegis.formats.typed_candidates import in_bits, joined_bits, typed_programs_of
+from cegis.formats.typed_candidates import joined_bits, signals_of, typed_programs_of
 from cegis.logic.expression import Expression
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, calls_in, substitute, support, var, variables
-from cegis.logic.names import quote
 from cegis.logic.notation import plain
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF, Program
 from cegis.logic.spec import Spec
-from cegis.logic.thresholds import with_quoted_thresholds
 from cegis.logic.types import BOOL, Type
 
 if TYPE_CHECKING:
@@ -40,6 +37,7 @@ if TYPE_CHECKING:
 
 _FORMATS = (*READ_FORMATS, "json")
 _BY_POSITION = "; signals match by name unless --by-position is given"
+_ASSIGNED = re.compile(r'(?m)^[ \t]*+"([^"\n]*)"[ \t]*=(?!=)')
 _SPEC_LINE = re.compile(r'(?im)^[ \t]*+outputs[ \t]+[\w"]')
 
 
@@ -55,10 +53,8 @@ def parse_program(
         inputs = parse_signature(inputs)
     if isinstance(type, str):
         type = parse_signature(f"value: {type}").fields[0].type
-    if isinstance(inputs, Sequence):
-        text = with_quoted_thresholds(str(text), inputs)
-        if program := printed_normal_form(text, tuple(inputs)):
-            return program
+    if isinstance(inputs, Sequence) and (program := printed_normal_form(str(text), tuple(inputs))):
+        return program
     from cegis.formats.language.programs import one_program
 
     return one_program(decode(text, "<program>"), inputs, "<program>", type)
@@ -80,14 +76,16 @@ def parse_programs(text: str, spec: Spec, *, source: str = "<program>") -> dict[
     """`NAME = PROGRAM` lines, or a bare program if the spec has one output."""
     from cegis.formats.language.programs import named_programs
 
-    def parse(text: str, spec: Spec) -> dict[str, Program]:
-        return named_programs(with_quoted_thresholds(text, spec.inputs), spec, source)
+    text = decode(text, source)
+    if spec.signature is None or '"' not in text:
+        return named_programs(text, spec, source)
+    from cegis.formats import bits
 
-    if spec.table is None or spec.signature is not None:
-        return read_by_either_name(spec, lambda named: parse(decode(text, source), named))
-    from cegis.formats.tables.own_thresholds import over_rows
-
-    return over_rows(decode(text, source), spec, parse)
+    names = [name for name in _ASSIGNED.findall(text) if bits.value_named(name, spec)]
+    wider = evolve(spec, outputs=(*spec.outputs, *names))
+    return bits.joined_values(
+        named_programs(bits.with_tests(text, spec), wider, source), spec, source
+    )
 
 
 def read_programs(
@@ -138,13 +136,17 @@ class CandidateFile:
 def programs_of_table(
     table: "RuleTable", spec: Spec, *, by_position: bool = False
 ) -> dict[str, Program]:
-    from cegis.formats.tables.candidates import lists_for
+    from cegis.formats import bits
+    from cegis.formats.tables.candidates import lists_for, refuse_open_outputs
 
     if spec.signature is not None:
+        if any(bits.value_named(name, spec) for name in table.programs):
+            return bits.joined_values(table.programs, spec, table.source)
         return dict(lists_for(table, spec))
-    if spec.table is not None and not by_position:
-        lines = [f"{quote(name)} = {program}" for name, program in lists_for(table, spec).items()]
-        return parse_programs("\n".join(lines), spec, source=table.source)
+    if not by_position and set(table.signature.bits) <= set(spec.inputs):
+        for index, output in enumerate(table.outputs):
+            if output.name in spec.outputs:
+                refuse_open_outputs(table, index, spec, output.name)
     circuit = _circuit_of(table.programs, table.signature.bits, table.source)
     return programs_of(circuit, spec, by_position=by_position)
 
@@ -160,15 +162,23 @@ def _programs_in(
     if format in ("cegis", "json", "smt2", "sygus"):
         text = decode(data, source)
         if format == "json":
-            return read_by_either_name(spec, lambda named: _from_json(text, named, source))
+            return _from_json(text, spec, source)
         if format == "cegis" and not _SPEC_LINE.search(text):
-            return parse_programs(text, spec, source=source)
+            return parse_programs(_stored(text, spec), spec, source=source)
         if format == "sygus" or (format == "smt2" and not re.search(r"\(\s*assert[\s(]", text)):
             from cegis.formats.sygus import parse_response
 
             return parse_response(text, source, spec)
     circuit = parse_spec(data, format=format, source=source)
     return programs_of(circuit, spec, by_position=by_position)
+
+
+def _stored(text: str, spec: Spec) -> str:
+    if spec.format != "dimacs":
+        return text
+    from cegis.formats.migrations import with_variable_names
+
+    return with_variable_names(text, spec)
 
 
 def _format_of(data: bytes, source: str) -> str:
@@ -192,25 +202,24 @@ def _from_json(text: str, spec: Spec, source: str) -> dict[str, Program]:
         raise
     except (KeyError, TypeError, AttributeError, ValueError, RecursionError):
         raise InputError("this is not the output of `cegis synth --json`", source) from None
-    programs: dict[str, Program] = {}
-    for name, program in entries:
-        if name not in spec.outputs:
-            raise InputError(f"the spec has no output {shown(str(name))}", source)
-        if isinstance(program, str):
-            try:
-                if spec.table is not None and spec.signature is None:
-                    programs |= parse_programs(f"{quote(name)} = {program}", spec, source=source)
-                    continue
-                programs[name] = parse_program(
-                    program,
-                    spec.signature or spec.parameters_of(name),
-                    type=spec.field_of(name).type,
-                )
-            except InputError as error:
-                raise InputError(f"output {shown(name)}: {error.cause}", source) from None
-    if not programs:
+    texts = {str(name): program for name, program in entries if isinstance(program, str)}
+    if not texts:
         raise InputError("this result holds no program", source)
-    return programs
+    from cegis.formats import bits
+
+    programs: dict[str, Program] = {}
+    for name, text in texts.items():
+        if name not in spec.outputs and not bits.value_named(name, spec):
+            raise InputError(f"the spec has no output {shown(name)}", source)
+        try:
+            inputs = spec.signature or spec.parameters_of(name)
+            type = spec.field_of(name).type
+            programs[name] = parse_program(
+                bits.with_tests(_stored(text, spec), spec), inputs, type=type
+            )
+        except InputError as error:
+            raise InputError(f"output {shown(name)}: {error.cause}", source) from None
+    return bits.joined_values(programs, spec, source)
 
 
 def programs_of(circuit: Spec, spec: Spec, *, by_position: bool = False) -> dict[str, Program]:
@@ -223,12 +232,15 @@ def programs_of(circuit: Spec, spec: Spec, *, by_position: bool = False) -> dict
     if spec.signature is not None and circuit.signature is not None:
         return typed_programs_of(circuit, spec)
     if spec.signature is not None:
-        bits = programs_of(circuit, in_bits(spec), by_position=by_position)
-        return joined_bits(bits, spec, source)
+        return _over_fields(circuit, spec, by_position)
     if circuit.signature is not None:
         circuit = _circuit_of(typed_programs_of(circuit, circuit), circuit.inputs, source)
     functions = _functions(circuit)
-    renaming = matched_by_number(circuit, spec)
+    renaming: dict[str, str] = {}
+    if spec.format == "dimacs":
+        from cegis.formats.migrations import variable_names
+
+        renaming = variable_names(spec)
     if by_position:
         ours, theirs = [(len(side.inputs), len(side.outputs)) for side in (circuit, spec)]
         if ours[0] != theirs[0] or ours[1] > theirs[1]:
@@ -254,6 +266,31 @@ def programs_of(circuit: Spec, spec: Spec, *, by_position: bool = False) -> dict
             raise InputError(cause + _BY_POSITION, source)
         programs[name] = program
     return programs
+
+
+def _over_fields(circuit: Spec, spec: Spec, by_position: bool) -> dict[str, Program]:
+    """A circuit's signals are the bits of the fields, or tests on them such as `age<=30`."""
+    from cegis.formats import bits
+
+    signature, source = spec.signature, circuit.source
+    assert signature is not None
+    tests = {
+        name: parse_program(test, signature).formula
+        for name in circuit.inputs
+        if name not in spec.inputs and not by_position and (test := bits.test_named(name, spec))
+    }
+    values = tuple(name for name in circuit.outputs if bits.value_named(name, spec))
+    if tests:
+        functions = _functions(circuit)
+        formulas = substitute(list(functions.values()), tests)
+        circuit = Spec.of_functions(
+            spec.inputs, dict(zip(functions, formulas, strict=True)), source=source
+        )
+    signals = signals_of(spec)
+    signals = evolve(signals, outputs=(*signals.outputs, *values))
+    programs = programs_of(circuit, signals, by_position=by_position)
+    joined = bits.joined_values({name: programs[name] for name in values}, spec, source)
+    return joined_bits(programs, spec, source) | joined
 
 
 def _functions(circuit: Spec) -> Mapping[str, Formula]:

@@ -15,6 +15,18 @@ _FOREIGN = {
         "a Logisim truth table; save its rows as CSV, with an empty column before the outputs"
     ),
 }
+_PACKED = {
+    b"\x1f\x8b": "compressed with gzip; unpack it first",
+    b"\xfd7zXZ": "compressed with xz; unpack it first",
+    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or give --format workbook",
+    b"\xd0\xcf\x11\xe0": "an Office document; for a spreadsheet, give --format workbook",
+}
+
+
+def refuse_packed(content: str | bytes, source: str) -> None:
+    for magic, what in _PACKED.items():
+        if isinstance(content, bytes) and content.startswith(magic):
+            raise InputError(f"this file is {what}", source)
 
 
 def refuse_foreign(text: str, source: str) -> None:

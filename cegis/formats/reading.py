@@ -9,7 +9,7 @@ from attrs import evolve
 
 from cegis.errors import InputError, close_match
 from cegis.files import StrPath
-from cegis.formats.foreign import refuse_foreign
+from cegis.formats.foreign import refuse_foreign, refuse_packed
 from cegis.formats.tables.options import Names, TableKeywords, TableOptions
 from cegis.formats.text import check_size, decode, read_bytes, shown
 from cegis.logic.spec import Spec
@@ -77,6 +77,8 @@ def parse_spec(
     """Like `read_spec`, for content at hand."""
     format, options = format_named(format, READ_FORMATS), TableOptions(target=target, **table)
     check_size(text, source)
+    if format != "workbook":
+        refuse_packed(text, source)
     if format in TABLE_FORMATS:
         from cegis.formats.tables.reader import parse_table
 
@@ -137,6 +139,7 @@ def sniff(data: bytes, source: str) -> str | None:
     """The format, if the content shows the sign of exactly one."""
     if _is_binary_aiger(data):
         return "aiger"
+    refuse_packed(data, source)
     text = decode(data, source)
     head = text[: 1 << 20]
     found = [name for name, sign in _SIGNS.items() if re.search(rf"(?m)^[ \t]*+{sign}", head)]

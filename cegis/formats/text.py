@@ -5,19 +5,13 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 
 from cegis.errors import InputError
 from cegis.files import StrPath
 from cegis.formats.limits import MAX_FILE_BYTES
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-_NOT_TEXT = {
-    b"\x1f\x8b": "compressed with gzip; unpack it first",
-    b"\xfd7zXZ": "compressed with xz; unpack it first",
-    b"PK\x03\x04": "a zip archive or a workbook; unpack it, or give --format workbook",
-    b"\xd0\xcf\x11\xe0": "an Office document; for a spreadsheet, give --format workbook",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_ENCODING_NAMES = "UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte order mark"
 _MAX_DIGITS = 18
 
 
@@ -49,33 +43,27 @@ def decode(content: str | bytes, source: str) -> str:
     text = text.replace("\r", "\n").rstrip("\x1a\0")
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError("this is not text: it holds a NUL byte", source, line)
+        cause = f"it holds a NUL byte, so this is not text in {_ENCODING_NAMES}"
+        raise InputError(cause, source, line)
     return text
 
 
 def _decode_bytes(data: bytes, source: str) -> str:
-    for magic, what in _NOT_TEXT.items():
-        if data.startswith(magic):
-            raise InputError(f"this file is {what}", source)
-    # Text of 16 or 32 bits has a NUL beside each ASCII character. Other text needs no import.
-    if b"\0" not in data.rstrip(b"\0") and data[:2] not in (b"\xff\xfe", b"\xfe\xff"):
-        with suppress(UnicodeDecodeError):
-            return data.decode()
-        return data.decode("cp1252", errors="replace")
     from charset_normalizer import from_bytes
 
-    found = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not found:
-        raise InputError("this is not text: it is not valid UTF-8, UTF-16 or UTF-32", source)
-    # The library's own ranking misreads short files; ours are mostly printable ASCII.
-    return max(map(str, found), key=_plainness)
-
-
-def _plainness(text: str) -> float:
-    head = text[:400]
-    return sum(" " <= c <= "~" or c == "\n" for c in head) / (len(head) or 1)
+    # With no sample to judge by, the library takes the first encoding in which all of it decodes.
+    # Its judgement of longer samples takes some 3% of UTF-8 files for Windows-1252.
+    match = from_bytes(
+        data,
+        cp_isolation=_ENCODINGS,
+        threshold=math.inf,
+        steps=1,
+        chunk_size=1,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InputError(f"this is not text in {_ENCODING_NAMES}; save it as UTF-8", source)
+    return str(match)
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -36,7 +36,7 @@ def typed_programs_of(given: Spec, spec: Spec) -> dict[str, Program]:
     return programs
 
 
-def in_bits(spec: Spec) -> Spec:
+def signals_of(spec: Spec) -> Spec:
     """Only the names of a typed spec's bits, such as `op[1]`, for a circuit's signals to match."""
     outputs = tuple(bit for name in spec.outputs for bit in spec.field_of(name).bits)
     return Spec(spec.inputs, outputs, TRUE, source=spec.source)

@@ -8,11 +8,14 @@ from cegis.errors import InputError, close_match
 from cegis.files import StrPath
 from cegis.formats.reading import read_rule_table
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.formats.writers.table import cell_text, csv_text
+from cegis.formats.writers.cells import cell_text
+from cegis.formats.writers.table import csv_text
 from cegis.linting.faults import Fault, Inspection
 from cegis.linting.findings import KINDS, Finding, LintResult
 from cegis.logic.boxes import Box
 from cegis.logic.names import quote
+from cegis.solvers.diagram import Space
+from cegis.solvers.sat_space import on_some_space
 
 MAX_GAPS = 100  # a long access list with no last rule leaves millions
 MAX_CONFLICTS = 100_000  # pairs, so that n rules can have n * n / 4
@@ -41,36 +44,41 @@ def lint(
         table = read_for_lint(table, **reading)
     elif reading:
         raise InputError(f"{next(iter(reading))} goes with a file, and this table is read already")
-    findings, incomplete = [], []
-    try:
-        inspection = Inspection(table, budget)
+    findings: list[Finding] = []
+    incomplete: list[str] = []
+
+    def inspect(space: Space) -> None:
+        findings.clear()
+        incomplete.clear()
+        inspection = Inspection(rules, space)
         searches: list[tuple[set[str], Iterator[Fault], int, str]] = [
             ({"conflict"}, inspection.conflicts(), MAX_CONFLICTS, "conflicts"),
             ({"gap"}, inspection.gaps(), max_gaps, "gaps"),
-            ({"unreachable", "redundant"}, inspection.idle(), len(table.rows), "rules"),
+            ({"unreachable", "redundant"}, inspection.idle(), len(rules.rows), "rules"),
         ]
         for kinds, faults, most, what in searches:
-            for count, fault in enumerate(() if kinds <= skipped else faults):
+            if kinds <= skipped:
+                continue
+            for count, fault in enumerate(faults):
                 budget.check()
                 if count >= max(most, 1):
                     incomplete.append(f"there are more {what} than the {count:,} listed")
                     break
                 if fault.kind not in skipped:
-                    findings.append(_finding(table, fault))
+                    findings.append(_finding(rules, fault))
+
+    rules = table
+    try:
+        on_some_space(rules.signature.bits, inspect, budget, boxes=len(rules.rows))
     except Stopped as stop:
         incomplete.append(str(stop))
     findings.sort(key=lambda finding: (KINDS.index(finding.kind), finding.rules))
-    # The reader's own word on gaps would repeat the findings.
-    notes, warnings = (
-        tuple(line for line in lines if not line.startswith("no rule matches"))
-        for lines in (table.notes, table.warnings)
-    )
-    return LintResult(tuple(findings), tuple(incomplete), notes, warnings)
+    return LintResult(tuple(findings), tuple(incomplete), rules.notes, reading=rules.reading)
 
 
 def read_for_lint(path: StrPath, **reading: Any) -> RuleTable:
-    if reading.get("table") == "data" or reading.get("typed") or reading.get("majority"):
-        raise InputError("lint reads rows as rules; --table data, --typed and --majority do not")
+    if reading.get("table") == "data" or reading.get("majority"):
+        raise InputError("lint reads rows as rules; --table data and --majority do not")
     return read_rule_table(path, **reading)
 
 
@@ -82,7 +90,9 @@ def _finding(table: RuleTable, fault: Fault) -> Finding:
         tuple(row.line for row in fault.rows),
         None if fault.point is None else table.signature.values(fault.point),
         tuple(sorted(row.number for row in fault.covered_by)),
-        *((_cells(table, fault.box), _row(table, fault.box)) if fault.kind == "gap" else ()),
+        cells=_cells(table, fault.box) if fault.kind == "gap" else None,
+        row=_row(table, fault.box) if fault.kind == "gap" else None,
+        annotations=tuple(map(table.annotations, fault.rows)),
     )
 
 
@@ -93,21 +103,27 @@ def _cells(table: RuleTable, box: Box) -> dict[str, str]:
 def _row(table: RuleTable, box: Box) -> str:
     """Each cell in its column of the file, and spelled as the table spells that test."""
     draft = table.draft
-    placed = {column.position: "?" for column in draft.outputs}
+    placed = {column.name: "?" for column in draft.outputs}
     for index, (column, cell) in enumerate(
         zip(draft.inputs, _cells(table, box).values(), strict=True)
     ):
         alike = (
             row.cells[index] for row in table.rows[:_SPELLINGS] if row.box[index] == box[index]
         )
-        placed[column.position] = next(alike, cell)
-    line = [placed.get(position + 1, "") for position in range(max(placed))]
+        placed[column.name] = next(alike, cell)
+    columns = draft.columns
+    places = [column.position or place for place, column in enumerate(columns, 1)]
+    if len(set(places)) < len(places):
+        places = list(range(1, len(columns) + 1))
+    line = [""] * max(places)
+    for place, column in zip(places, columns, strict=True):
+        line[place - 1] = placed.get(column.name, "")
     return csv_text([line], draft.separator).removesuffix("\n")
 
 
 def _message(table: RuleTable, fault: Fault) -> str:
     if fault.point is None:
-        return f"rule {fault.rows[0].number} matches no input"
+        return f"{_subject(table, fault.rows[0])} matches no input"
     at = table.signature.text(fault.point)
     if fault.kind == "gap":
         cells = zip(_cells(table, fault.box).items(), fault.box, strict=True)
@@ -123,16 +139,22 @@ def _message(table: RuleTable, fault: Fault) -> str:
         return f"{_named(table, fault.rows)} both match {at}, where {' and '.join(differences)}"
     (row,), others = fault.rows, _named(table, fault.covered_by)
     if fault.kind == "redundant":
-        return f"rule {row.number} can go: the same outcome comes from {others}, as at {at}"
+        return f"{_subject(table, row)} can go: the same outcome comes from {others}, as at {at}"
     differs = any(other.outcomes != row.outcomes for other in fault.covered_by)
     alike = ", with another outcome" if differs else ""
-    return f"rule {row.number} never decides: it is hidden by {others}{alike}, as at {at}"
+    return f"{_subject(table, row)} never decides: it is hidden by {others}{alike}, as at {at}"
+
+
+def _subject(table: RuleTable, row: Row, *more: str) -> str:
+    remarks = ", ".join([*more, *table.remarks(row)])
+    return f"rule {row.number} ({remarks})" if remarks else f"rule {row.number}"
 
 
 def _named(table: RuleTable, rows: Sequence[Row]) -> str:
     names = [
-        "the default" if row is table.default else f"rule {row.number} (line {row.line})"
+        "the default" if row is table.default else _subject(table, row, f"line {row.line}")
         for row in rows[:_NAMED_RULES]
     ]
-    names += [f"{len(rows) - _NAMED_RULES:,} more"] * (len(rows) > _NAMED_RULES)
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    if len(rows) > _NAMED_RULES:
+        names.append(f"{len(rows) - _NAMED_RULES:,} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

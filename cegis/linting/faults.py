@@ -1,4 +1,4 @@
-"""Find a rule table's conflicts, gaps and idle rules, exactly, on a decision diagram."""
+"""Find a rule table's conflicts, gaps and idle rules."""
 
 import sys
 from collections.abc import Iterator
@@ -6,14 +6,14 @@ from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
-from cegis.budget import Budget
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.logic.boxes import Box, box_holds, tests_in
+from cegis.linting.gaps import FreeBoxes
+from cegis.logic.boxes import Box, box_holds
 from cegis.logic.points import ones_of
-from cegis.minimize.boxes.geometry import Overlaps, box_at, corner
+from cegis.minimize.boxes.geometry import Overlaps, corner
 from cegis.minimize.boxes.sets import BoxSets, Points, minus
 from cegis.minimize.effort import Effort
-from cegis.solvers.diagram import Diagram
+from cegis.solvers.diagram import Space
 
 _CORNERS = 8
 
@@ -29,10 +29,10 @@ class Fault(NamedTuple):
 class Inspection:
     """Sets of rows are integers, with a bit for each in the order in which they are tried."""
 
-    def __init__(self, table: RuleTable, budget: Budget) -> None:
+    def __init__(self, table: RuleTable, space: Space) -> None:
         self.table, self.rows = table, table.rows
-        self.diagram = Diagram(table.signature.bits, budget)
-        self.sets = sets = BoxSets(table.signature, self.diagram, Effort(sys.maxsize, budget))
+        self.space = space
+        self.sets = sets = BoxSets(table.signature, self.space, Effort(sys.maxsize, space.budget))
         self.possible = sets.valid & sets.box(table.domain)
         self.held = [self.possible & sets.box(row.box) for row in self.rows]
         self.overlaps = Overlaps(sets.types, [row.box for row in self.rows])
@@ -69,7 +69,7 @@ class Inspection:
         for index, row in enumerate(self.rows if self.table.hit == "unique" else ()):
             for other, both in self._meeting(self.held[index], self._rivals(index) & -(1 << index)):
                 pair = sorted((row, self.rows[other]), key=lambda row: row.number)
-                yield Fault("conflict", tuple(pair), self.diagram.lowest(both))
+                yield Fault("conflict", tuple(pair), self.space.lowest(both))
 
     def gaps(self) -> Iterator[Fault]:
         """Boxes that meet no rule and no other, and together hold every unmatched input."""
@@ -79,17 +79,12 @@ class Inspection:
         for held in self.held:
             sets.spend(10)
             left = minus(left, held)
-        fields, taken = range(len(sets.types)), self.possible ^ left
-        while (point := self.diagram.lowest(left)) is not None:
-            seed = box_at(sets.types, sets.signature.codes(point))
-            box = max(
-                (sets.widen(seed, taken, order) for order in (fields[::-1], fields)),
-                key=lambda box: ((self.possible & sets.box(box)).bit_count(), -tests_in(box)),
-            )
-            self.diagram.budget.check()
+        free = FreeBoxes(sets.types, self.table.domain, [row.box for row in self.rows])
+        while (point := self.space.lowest(left)) is not None:
+            box = free.take(sets.signature.codes(point))
+            self.space.budget.check()
             yield Fault("gap", (), point, box=box)
-            filled = left & sets.box(box)
-            left, taken = left ^ filled, taken | filled
+            left = minus(left, sets.box(box))
 
     def idle(self) -> Iterator[Fault]:
         """Unreachable and redundant rules. Any or all of them can go with no outcome changed."""
@@ -101,7 +96,7 @@ class Inspection:
                 continue
             hiding = []
             for other in ones_of(self._near(index) & (1 << index) - 1 if is_first else 0):
-                self.diagram.budget.check()
+                self.space.budget.check()
                 if both := points & self.held[other]:
                     hiding.append(self.rows[other])
                     if not (points := points ^ both):
@@ -110,13 +105,13 @@ class Inspection:
                 doubtful[index] = points
             else:
                 gone |= 1 << index
-                first = self.diagram.lowest(self.held[index])
+                first = self.space.lowest(self.held[index])
                 yield Fault("unreachable", (row,), first, tuple(hiding))
         successors = self._falling_through if is_first else self._agreeing
         for index, points in reversed(doubtful.items()):
             if others := successors(index, points, gone):
                 gone |= 1 << index
-                first = self.diagram.lowest(points)
+                first = self.space.lowest(points)
                 yield Fault("redundant", (self.rows[index],), first, tuple(others))
 
     def _is_needed(self, index: int, rng: Random) -> bool:

@@ -22,15 +22,18 @@ class Finding:
     covered_by: tuple[int, ...] = ()  # the rules that do the work of one that does nothing
     cells: dict[str, str] | None = None  # of a gap: a rule that would fill it, by input
     row: str | None = None  # the same as a line of the table, with ? for its outcomes
+    annotations: tuple[dict[str, str], ...] = ()  # of `rules`, each by column
 
     def to_json(self) -> dict[str, Any]:
-        record = {
+        record: dict[str, Any] = {
             "kind": self.kind,
             "rules": list(self.rules),
             "lines": list(self.lines),
             "values": self.values,
             "message": self.message,
         }
+        if any(self.annotations):
+            record["annotations"] = list(self.annotations)
         if self.kind == "gap":
             return record | {"cells": self.cells, "row": self.row}
         return record | ({} if self.kind == "conflict" else {"covered_by": list(self.covered_by)})
@@ -44,6 +47,7 @@ class LintResult:
     incomplete: tuple[str, ...] = ()  # why there may be more
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    reading: dict[str, Any] | None = None  # each column's role and type
 
     @property
     def status(self) -> str:
@@ -57,4 +61,5 @@ class LintResult:
             "findings": [finding.to_json() for finding in self.findings],
             "incomplete": list(self.incomplete),
             "warnings": list(self.warnings),
+            "reading": self.reading,
         }

@@ -90,7 +90,7 @@ class Test:
             return not type.is_ordered or len(self.spans) == 1
         if self.spans or self.negated or len(self.patterns) != 1:
             return False
-        free = self.patterns[0].mask ^ (type.count - 1)
+        free = self.patterns[0].mask ^ type.mask
         return isinstance(type, Bus) or not free & (free + 1)
 
     def codes(self) -> Iterator[int]:
@@ -101,7 +101,7 @@ class Test:
 Box = tuple[Test | None, ...]  # by field; None is any value
 
 
-def prefix(code: int, length: int, width: int = 32) -> Cube:
+def prefix(code: int, length: int, width: int) -> Cube:
     """The block of the codes that share this many leading bits with this one."""
     mask = ((1 << length) - 1) << (width - length)
     return Cube(mask, code & mask)

@@ -11,6 +11,7 @@ from cegis.logic.points import Cube
 from cegis.logic.programs import smt_join
 from cegis.logic.types import BOOL, Address, Bus, Enum, Type, Value
 
+_LISTED_VALUES = 16
 _RUN = re.compile(r"[01](?:\??[01])*")  # a lone free bit reads better than a second slice
 
 
@@ -57,10 +58,20 @@ def text_of_test(field: Field, test: Test) -> str:
     lacks_one = len(others.spans) == 1 and others.spans[0][0] == others.spans[0][1]
     if lacks_one and not (test.patterns or type.is_open):
         return f"{name} != {type.text(others.spans[0][0])}"
+    if is_shorter_negated(type, test):
+        return text_of_test(field, Test(others.spans, negated=True))
     items = item_texts(type, test)
     if len(items) == 1:
         return f"{name} {'in' if '/' in items[0] else '=='} {items[0]}"
     return f"{name} in {{{', '.join(items)}}}"
+
+
+def is_shorter_negated(type: Type, test: Test) -> bool:
+    """Whether it holds so many of an enum's values that a person would list the others."""
+    if type.is_ordered or type.is_open:
+        return False
+    held = sum(high - low + 1 for low, high in test.spans)
+    return held > max(_LISTED_VALUES, type.count - held)
 
 
 def are_named(type: Type, span: Span) -> bool:
@@ -110,9 +121,7 @@ def item_texts(type: Type, test: Test) -> list[str]:
 def pattern_text(type: Type, pattern: Cube) -> str:
     if not isinstance(type, Address):
         return f"0b{_digits(pattern, type.width)}"
-    is_prefix = Test((), (pattern,)).is_simple(type)
-    mask = pattern.width if is_prefix else type.text(pattern.mask)
-    return type.text(pattern.value) + ("" if mask == type.width else f"/{mask}")
+    return type.block_text(pattern)
 
 
 def _digits(pattern: Cube, width: int) -> str:
@@ -189,6 +198,6 @@ def smt_test(field: Field, test: Test, symbol: str | None = None) -> str:
             f"(= {name} {smt_value(type, low)})" if low == high else smt_join("and", bounds)
         )
     for mask, value in test.patterns:
-        masked = name if mask == type.count - 1 else f"(bvand {name} {smt_value(type, mask)})"
+        masked = name if mask == type.mask else f"(bvand {name} {smt_value(type, mask)})"
         parts.append(f"(= {masked} {smt_value(type, value)})")
     return f"(not {smt_join('or', parts)})" if test.negated else smt_join("or", parts)

@@ -9,9 +9,8 @@ from attrs import field, frozen
 
 from cegis.logic.bitsets import holds
 from cegis.logic.formula import Formula, const, cover, variables
-from cegis.logic.names import smt_symbol
+from cegis.logic.names import quote, smt_symbol
 from cegis.logic.points import Cube, PointLike, to_point
-from cegis.logic.thresholds import literal_text
 
 
 class Program(ABC):
@@ -184,7 +183,8 @@ def _flipped(cube: Cube) -> Cube:
 
 
 def _literals(cube: Cube, inputs: Sequence[str]) -> list[str]:
-    return [literal_text(inputs[i], plain) for i, plain in cube.literals(len(inputs))]
+    pairs = [(quote(inputs[i]), plain) for i, plain in cube.literals(len(inputs))]
+    return [name if plain else f"!{name}" for name, plain in pairs]
 
 
 @lru_cache(maxsize=4096)  # a log prints most terms again at every query

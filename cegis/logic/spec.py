@@ -50,6 +50,7 @@ class Spec:
     source: str = field(default="<spec>", kw_only=True)
     format: str = field(default="cegis", kw_only=True)
     notes: tuple[str, ...] = field(default=(), kw_only=True)  # how the file was read
+    reading: Mapping[str, Any] | None = field(default=None, kw_only=True)  # of a table, as JSON
     warnings: tuple[str, ...] = field(default=(), kw_only=True)
     # Of a typed spec: the fields whose bits `inputs` are. `assume` includes their validity.
     signature: Signature | None = field(default=None, kw_only=True)

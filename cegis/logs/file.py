@@ -38,6 +38,9 @@ def read_log(path: StrPath) -> LogFile:
     if header.get("version") != LOG_VERSION:
         cause = f"log version {header.get('version')!r}; this release reads version {LOG_VERSION}"
         raise InputError(cause, name, line)
+    from cegis.formats.migrations import with_quoted_thresholds
+
+    with_quoted_thresholds([record for _, record in records])
     return LogFile(name, header, records[1:], whole_bytes)
 
 

@@ -4,7 +4,6 @@ import json
 
 from cegis.errors import InputError
 from cegis.files import JsonLinesWriter, StrPath, same_file, write_atomically
-from cegis.formats.second_names import with_logged_names
 from cegis.logic.spec import Spec
 from cegis.logs.file import LogFile, continue_log, read_log, start_log
 from cegis.protocol.counter import Record
@@ -31,10 +30,13 @@ def open_log(
 
 
 def spec_for_log(spec: Spec, log: StrPath | None) -> Spec:
-    """The spec under the names that the log has: an old one knows DIMACS variables by number."""
-    if log is None or spec.format != "dimacs":
+    """The spec as it was read when the log was written."""
+    if log is None:
         return spec
-    return with_logged_names(spec, read_log(log).header.get("inputs"))
+    from cegis.formats.migrations import spec_as_logged
+
+    logged = read_log(log)
+    return spec_as_logged(spec, logged.header, [record for _, record in logged.events])
 
 
 def require_same_spec(log: LogFile, digest: str | None) -> None:

@@ -10,10 +10,11 @@ from attrs import evolve
 from cegis import formats
 from cegis.errors import InputError, close_match
 from cegis.formats.conditions.syntax import precedence_warning
-from cegis.formats.second_names import renamed, second_names
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, all_of, substitute, variables
+from cegis.logic.names import quote
 from cegis.logic.programs import Program
+from cegis.logic.rule_lists import FieldProgram
 from cegis.logic.spec import Spec
 from cegis.oracles.forms import (
     Inputs,
@@ -30,6 +31,7 @@ __all__ = ["as_condition", "as_functions", "as_program", "as_spec", "is_file", "
 # No formula has a dot outside quotes, comments and numbers, so this is none.
 _FILE_NAME = re.compile(r'[^"\n]*\.(?!\d+$)\w+')
 _OPERATOR = re.compile(r"[<>]|[=!]=| (?:and|or|is) ")  # as in `role == Role.ADMIN`
+_NAMED_TEST = re.compile(r'"\w[^"\n=]*\w<?=[^" \n=][^"\n]*"')  # as in `"colour=red"`
 _SPEC_TEXT = re.compile(r"^[^\S\n]*+inputs\s", re.MULTILINE | re.IGNORECASE)
 
 
@@ -105,11 +107,12 @@ def as_functions(
         if len(wanted) != 1:
             raise InputError(f"the spec has {len(wanted)} outputs: give a program for each by name")
         given = {wanted[0]: given}
+    if spec.signature is not None:
+        given = _over_fields(given, spec)
     for name in given:
         if name not in spec.outputs:
             raise InputError(f"the spec has no output {name!r}{close_match(name, spec.outputs)}")
     functions: dict[str, Formula] = {}
-    seconds = {} if by_position else second_names(spec)
     for name in wanted:
         if name not in given:
             raise InputError(
@@ -125,17 +128,25 @@ def as_functions(
                 typed = as_field_program(str(typed), spec.signature, output.type)
             functions |= typed.functions(name)
             continue
-        is_foreign = isinstance(body, Program) and not set(body.inputs) <= set(names)
-        text = str(body) if is_foreign else text_of(body)
-        if spec.table is not None and not by_position and text is not None:
-            body = formats.parse_programs(text, evolve(spec, outputs=(name,)))[name]
-        names += tuple(seconds)
         if by_position:
             functions[name] = _in_order(as_program(body), names)
         else:
             functions[name] = _as_formula(body, names, name)
-        functions[name] = renamed(functions[name], seconds)
     return functions
+
+
+def _over_fields(given: Mapping[str, Any], spec: Spec) -> Mapping[str, Any]:
+    """Programs over the bits that stand for a table's tests, read back over its fields."""
+
+    def names_tests(body: Any) -> bool:
+        if isinstance(body, Program):
+            return not isinstance(body, FieldProgram) and not set(body.inputs) <= set(spec.inputs)
+        return spec.table is not None and bool(_NAMED_TEST.search(text_of(body) or ""))
+
+    if not any(map(names_tests, given.values())):
+        return given
+    lines = (f"{quote(name)} = {text_of(body) or body}" for name, body in given.items())
+    return formats.parse_programs("\n".join(lines), spec)
 
 
 def is_formula(given: Any) -> bool:

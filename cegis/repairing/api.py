@@ -81,15 +81,10 @@ def repair(
 def read_spec_for(
     file: CandidateFile, path: StrPath, format: str | None, table: Mapping[str, Any]
 ) -> Spec:
-    """Observations are read as fields, unless they are plain bits: thresholds must be free."""
+    """The options of tables are the program's alone if the spec is no table."""
     is_table = (format or str(path).rpartition(".")[2]).lower() in ("csv", "tsv", "md", "markdown")
     is_for_program = file.format != "cegis" and not is_table
-    spec = formats.read_spec(path, format=format, **({} if is_for_program else table))
-    if spec.table is not None and spec.signature is None and str(path) != "-":
-        names = (*spec.inputs, *spec.outputs)
-        if any(sign in name for name in names for sign in "<=>"):
-            return formats.read_spec(path, format=format, **{**table, "typed": True})
-    return spec
+    return formats.read_spec(path, format=format, **({} if is_for_program else table))
 
 
 def _as_file(program: Any) -> CandidateFile:

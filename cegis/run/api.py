@@ -16,7 +16,7 @@ from cegis.oracles.teaching import Teaching
 from cegis.policies import PolicyLike
 from cegis.protocol.oracle import Oracle
 from cegis.rules.rule import Rule
-from cegis.run.large_tables import over_all_thresholds
+from cegis.run.options import as_needed_for
 from cegis.run.result import Activity, Result
 from cegis.run.session import Session, answer_all
 from cegis.solvers.choose import check_backend
@@ -79,11 +79,8 @@ def synthesize(
     options = {k: v for k, v in locals().items() if k not in _ABOUT_THE_ORACLE}
     teaching = Teaching.of(examples, pairs, oracle_rule, fidelity)
     if not isinstance(spec, Oracle):
-        return over_all_thresholds(
-            spec_for_log(as_spec(spec, inputs, assume), resume),
-            options,
-            lambda read: _run(SpecOracle(read, check_backend(backend), teaching), options),
-        )
+        read = spec_for_log(as_needed_for(as_spec(spec, inputs, assume), options), resume)
+        return _run(SpecOracle(read, check_backend(backend), teaching), options)
     if teaching.settings() or assume is not None:
         raise InputError(
             "assume, examples, pairs, oracle_rule and fidelity need a spec, not an oracle"

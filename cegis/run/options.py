@@ -200,6 +200,17 @@ def resolve_options(
     return options, warnings
 
 
+def as_needed_for(spec: Spec, given: Mapping[str, Any]) -> Spec:
+    """Shared terms, grammars and a user's own class know only bits."""
+    if spec.signature is None:
+        return spec
+    if not given.get("share") and given.get("program_class") in (None, "dnf", "cnf", "dl"):
+        return spec
+    from cegis.formats.bits import in_bits
+
+    return in_bits(spec)
+
+
 def check_count(name: str, value: object, least: int = 0) -> None:
     if value is not None and (not isinstance(value, int) or value < least):
         raise InputError(f"{name} must be a whole number from {least}, not {value!r}")

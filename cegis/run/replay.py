@@ -22,7 +22,6 @@ from cegis.protocol.counter import Record
 from cegis.protocol.messages import Problem, Round, functions_of
 from cegis.rules.registry import get_rule, logged_rule
 from cegis.rules.rule import Rule, admitted_region, certified_region, depends_on_history
-from cegis.run.large_tables import table_for_log
 from cegis.run.options import Options, resolve_options
 
 
@@ -50,7 +49,7 @@ def replay(
     if that rule reads the version space.
     """
     budget, logged = Budget().within(timeout), read_log(log)
-    oracle = SpecOracle(table_for_log(spec_for_log(as_spec(spec), log), logged), "z3")
+    oracle = SpecOracle(spec_for_log(as_spec(spec), log), "z3")
     require_same_spec(logged, oracle.spec.digest())
     options, has_class = _options(logged, oracle, rule, program_class)
     by_problem = [(problem, logged_queries(logged, problem)) for problem in oracle.problems()]

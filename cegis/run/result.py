@@ -96,6 +96,7 @@ class Result:
     examples: int = 0  # labelled points in the answers
     calls: int | None = None  # of a callable oracle
     warnings: tuple[str, ...] = ()
+    reading: Mapping[str, Any] | None = None  # of a table: each column's role and type
 
     @property
     def status(self) -> Status:
@@ -141,6 +142,8 @@ class Result:
             record["calls"] = self.calls
         if self.warnings:
             record["warnings"] = list(self.warnings)
+        if self.reading is not None:
+            record["reading"] = self.reading
         return record | {"outputs": [output.to_json() for output in self.outputs]}
 
 

@@ -131,6 +131,7 @@ class Session:
             examples=sum(task.outcome.examples for task in self._tasks),
             calls=self._oracle.calls,
             warnings=(*self._warnings, *(w for t in self._tasks for w in t.outcome.warnings)),
+            reading=self._oracle.spec.reading if isinstance(self._oracle, SpecOracle) else None,
         )
 
     def close(self) -> Result:

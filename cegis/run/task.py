@@ -6,6 +6,7 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
+from typing import Any
 
 from attrs import Factory, define
 
@@ -190,6 +191,10 @@ class Task:
         self.outcome.reason = (
             f"{claim} at {'this input' if len(points) == 1 else 'these inputs together'}"
         )
+        table: Any = self.spec and self.spec.table
+        if hasattr(table, "rows_at"):
+            lines = [str(table.lines[row]) for row in table.rows_at(set(points))]
+            self.outcome.reason += f" (lines {', '.join(lines)})"
 
     def checked(self, programs: Programs, budget: Budget) -> Programs:
         """Improved programs as they will be reported, once every check has confirmed them."""

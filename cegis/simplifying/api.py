@@ -1,13 +1,15 @@
 """`simplify`: minimise what a spec already states. It is a synthesis that reads, and never asks."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from itertools import takewhile
+from typing import TYPE_CHECKING, Any, cast
 
 from attrs import asdict, define, evolve, field
 
 from cegis.budget import Budget, Stopped
+from cegis.classes.boxes import BoxClass
 from cegis.classes.registry import ClassLike
 from cegis.errors import InputError
 from cegis.logic.fields import Signature
@@ -16,7 +18,7 @@ from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Only, Spec
 from cegis.oracles.coerce import as_program, as_spec, is_formula
 from cegis.oracles.spec_oracle import SpecOracle
-from cegis.run.large_tables import over_all_thresholds
+from cegis.run.options import as_needed_for
 from cegis.run.result import Activity, Result
 from cegis.run.schedule import Schedule
 from cegis.run.session import Session, answer_all
@@ -41,6 +43,7 @@ def simplify(
     cost: str | None = None,
     minimize: bool = True,
     share: bool = False,
+    any_default: bool = False,
     only: Only = None,
     timeout: float | None = None,
     jobs: int = 1,
@@ -49,16 +52,43 @@ def simplify(
     """Minimise the function that `spec` states for each output, with no queries.
 
     The arguments are those of `synthesize`. Where the spec is written in the class asked for, the
-    result is never larger, whatever the time limit. Ctrl-C raises `Interrupted`.
+    result is never larger, whatever the time limit. A rule table keeps its default, and gains no
+    rule that gives null, unless `any_default`. Ctrl-C raises `Interrupted`.
     """
-    options = {k: v for k, v in locals().items() if k not in ("spec", "inputs")}
+    options = {k: v for k, v in locals().items() if k not in ("spec", "inputs", "any_default")}
+    read = as_needed_for(stating(spec, inputs), options)
+    defaults = {} if any_default else _own_defaults(read)
+    read = _ending_in(defaults, read)
+    if program_class is None and _needs_lists(read, defaults):
+        options["program_class"] = "dl"
+    with _Reading(oracle := SpecOracle(read), options, defaults) as session:
+        answer_all(session, oracle)  # it asks nothing
+    return session.result
 
-    def run(read: Spec) -> Simplification:
-        with _Reading(oracle := SpecOracle(read), options) as session:
-            answer_all(session, oracle)  # it asks nothing
-        return session.result
 
-    return over_all_thresholds(stating(spec, inputs), options, run)
+def _own_defaults(spec: Spec) -> dict[str, int]:
+    """By output, where a rule table has one."""
+    if not hasattr(spec.table, "own_default"):
+        return {}
+    defaults = {name: spec.table.own_default(name) for name in spec.outputs}
+    return {name: code for name, code in defaults.items() if code is not None}
+
+
+def _ending_in(defaults: Mapping[str, int], spec: Spec) -> Spec:
+    """A list ends at its first rule that matches everything, which is its real default."""
+    stated = dict(spec.stated)
+    for name, code in defaults.items():
+        program = cast(RuleList, stated[name])
+        rules = tuple(takewhile(lambda rule: any(rule[0]), program.rules))
+        if spec.table.hit == "first" and len(rules) < program.size:
+            stated[name] = evolve(program, rules=rules, default=code)
+    return evolve(spec, stated=stated) if defaults else spec
+
+
+def _needs_lists(spec: Spec, defaults: Mapping[str, int]) -> bool:
+    """A DNF's default is false. Truth tables get one all the same."""
+    has_fields = spec.signature is not None and spec.signature.names != spec.inputs
+    return has_fields and any(code and name not in spec.types for name, code in defaults.items())
 
 
 def stating(given: Any, inputs: Sequence[str] | Signature | None = None) -> Spec:
@@ -116,8 +146,12 @@ class _Reading(Session):
     _schedule_type = _ReadingSchedule
     _schedule: _ReadingSchedule
 
-    def __init__(self, oracle: SpecOracle, options: Mapping[str, Any]) -> None:
+    def __init__(
+        self, oracle: SpecOracle, options: Mapping[str, Any], kept: Collection[str]
+    ) -> None:
+        """The outputs in `kept` keep their defaults."""
         super().__init__(oracle=oracle, **options)
+        self._kept: list[str] = []
         spec, self._changes = oracle.spec, dict[str, "list[Change]"]()
         for task in self._tasks:
             is_list = isinstance(spec.stated.get(task.problem.outputs[0]), RuleList)
@@ -128,6 +162,10 @@ class _Reading(Session):
                     "relation, so there is nothing to simplify; synthesize it (cegis synth)",
                     spec.source,
                 )
+            for name, kind in task.classes.items():
+                if name in kept and isinstance(kind, BoxClass) and kind.form == "dl":
+                    task.classes[name] = evolve(kind, keeps_default=True)
+                    self._kept.append(name)
 
     def _run(self, budget: Budget) -> Asking:
         yield from super()._run(budget)
@@ -144,4 +182,5 @@ class _Reading(Session):
     def result(self) -> Simplification:
         found: dict[str, Any] = asdict(super().result, recurse=False)
         found |= {"before": self._schedule.before, "changes": self._changes}
+        found["kept_defaults"] = tuple(self._kept)
         return Simplification(**found)

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 class Simplification(Result):
     before: Mapping[str, Program] = field(factory=dict)  # by output, where the spec writes one
     changes: "Mapping[str, Sequence[Change]]" = field(factory=dict)  # for lists of rules
+    kept_defaults: tuple[
+        str, ...
+    ] = ()  # the outputs whose `minimal` is among lists with their default
 
     @property
     def shared_before(self) -> int | None:
@@ -31,6 +34,8 @@ class Simplification(Result):
         for output in record["outputs"]:
             if (before := self.before.get(output["name"])) is not None:
                 output["before"] = {"size": before.size, "literals": before.literals}
+            if output["name"] in self.kept_defaults:
+                output["keeps_default"] = True
             if output["name"] in self.changes:
                 output["changes"] = list(map(asdict, self.changes[output["name"]]))
         if self.shared_before is not None:

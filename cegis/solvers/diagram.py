@@ -17,14 +17,15 @@ from cegis.logic.points import EVERYWHERE, Cube
 from cegis.solvers.engine import Engine
 
 MAX_NODES = 1 << 23  # some 300 MB, taken only as it is used
+MAX_INPUTS = 2500  # the library recurses along them, and a thread's stack may have only 512 KiB
 _CACHE_ENTRIES = 1 << 18  # of operations; a larger cache costs each small run its start
 _SLACK_NODES = 300_000
 _MAX_SUM_NODES = 100_000  # a weighted sum doubles with each term, and one step cannot be stopped
 
 
 class TooManyNodes(Stopped):
-    def __init__(self, limit: int = MAX_NODES) -> None:
-        super().__init__(f"a decision diagram needs more than {limit:,} nodes")
+    def __init__(self, cause: str = "needs too many nodes") -> None:
+        super().__init__(f"a decision diagram {cause}")
 
 
 class Bits(Protocol):
@@ -92,13 +93,17 @@ class Nodes:
 
 
 class Diagram(Engine):
-    def __init__(self, inputs: Sequence[str], budget: Budget = UNLIMITED) -> None:
+    def __init__(
+        self, inputs: Sequence[str], budget: Budget = UNLIMITED, max_nodes: int = MAX_NODES
+    ) -> None:
         super().__init__(inputs, budget)
+        if self.size > MAX_INPUTS:
+            raise TooManyNodes(f"takes at most {MAX_INPUTS:,} bits")
         # Each manager would otherwise reserve 1 GiB of address space for its thread.
         os.environ.setdefault("OXIDD_STACK_SIZE", str(16 << 20))
         from oxidd.bdd import BDDManager
 
-        manager = BDDManager(MAX_NODES, _CACHE_ENTRIES, 1)
+        manager = BDDManager(max_nodes, _CACHE_ENTRIES, 1)
         self.full, self.empty = Nodes(manager.true()), Nodes(manager.false())
         self.columns = [Nodes(manager.var(index)) for index in manager.add_vars(self.size)]
         self._live = 0
@@ -134,7 +139,7 @@ class Diagram(Engine):
         for arg, weight in zip(reversed(args), reversed(weights), strict=True):
             self.budget.check()
             if weight > 1 and sum(digit.size for digit in digits) > _MAX_SUM_NODES:
-                raise TooManyNodes(_MAX_SUM_NODES)
+                raise TooManyNodes
             carry = self.empty
             for place, digit in enumerate(digits):
                 added = arg if weight >> place & 1 else self.empty

@@ -118,11 +118,12 @@ class Experiment:
     def _check_table(self) -> None:
         try:
             if self.table != {}:
+                from cegis.formats.migrations import table_options
                 from cegis.formats.tables.options import TableOptions
 
-                TableOptions(**self.table)
-        except (TypeError, InputError) as error:
-            cause = getattr(error, "cause", "table holds the options of tables, as `typed = true`")
+                TableOptions(**table_options(self.table))
+        except (AttributeError, TypeError, InputError) as error:
+            cause = getattr(error, "cause", 'table holds the options of tables, as `hit = "first"`')
             raise _refuse("table", cause) from None
 
     def _check_the_rest(self) -> None:

@@ -17,6 +17,7 @@ from cegis.experiments.design.contenders import by_name
 from cegis.experiments.design.experiment import Experiment
 from cegis.experiments.design.families import Dnfs, get_family, is_own
 from cegis.experiments.design.family import Family, input_names, lists_members, target_of
+from cegis.formats.migrations import table_options
 from cegis.formats.reading import TABLE_FORMATS, format_by_extension
 from cegis.logic.spec import Spec
 from cegis.logic.terms import smt_text
@@ -169,7 +170,7 @@ def _kinds(classes: Classes, default: str) -> Iterator[dict[str, Any]]:
 
 def _specs(experiment: Experiment) -> Iterator[Spec]:
     seen = set()
-    table: dict[str, Any] = {"target": experiment.target or (), **experiment.table}
+    table: dict[str, Any] = {"target": experiment.target or (), **table_options(experiment.table)}
     for given in experiment.specs:
         if isinstance(given, Spec):
             yield given

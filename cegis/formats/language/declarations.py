@@ -9,14 +9,12 @@ from cegis.errors import InputError, close_match
 from cegis.formats.language.syntax import name_of, statements
 from cegis.formats.limits import check_signals
 from cegis.formats.parsing import Node, error_at, leaves
-from cegis.formats.tables.types import Date
 from cegis.formats.text import decode, shown
 from cegis.logic.fields import Field, Signature
-from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type, Value
+from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type, Value
 
 MAX_BUS_BITS = 256  # sums of such words stay within what the arithmetic takes
 MAX_FIXED_DIGITS = 15  # a fixed-point value is given out as a float, which holds this many exactly
-_NAMED: dict[str, Type] = {"bool": BOOL, "ipv4": Address(), "date": Date()}
 _DECIMAL = re.compile(r"-?\d{1,70}(\.\d{1,70})?")
 
 
@@ -56,10 +54,11 @@ def _type(node: Node, source: str) -> Type:
             )
         return Bus(int(width))
     word = leaves(node)[0].lower()
-    if kind or word not in _NAMED:
-        cause = f"unknown type {shown(word)}{close_match(word, (*_NAMED, 'bits'))}"
-        raise error_at(node, f"{cause}; write LOW..HIGH, {{a, b}}, bits[N], ipv4 or bool", source)
-    return _NAMED[word]
+    if kind or word not in NAMED_TYPES:
+        cause = f"unknown type {shown(word)}{close_match(word, (*NAMED_TYPES, 'bits'))}"
+        choices = ", ".join(["LOW..HIGH", "{a, b}", "bits[N]", *NAMED_TYPES])
+        raise error_at(node, f"{cause}; write one of {choices}", source)
+    return NAMED_TYPES[word]
 
 
 def _range(low: str, high: str, node: Node, source: str) -> Number:
@@ -81,7 +80,7 @@ def _range(low: str, high: str, node: Node, source: str) -> Number:
 
 def _member(node: Node, source: str) -> Value:
     if isinstance(node, Token) and node.type in ("NAME", "QUOTED"):
-        return name_of(node, source)
+        return name_of(node, source, is_value=True)
     text = _text(node)
     if getattr(node, "data", "") == "range" or not _DECIMAL.fullmatch(text):
         raise error_at(

@@ -9,12 +9,23 @@ from attrs import frozen
 
 from cegis.errors import InputError
 from cegis.logic import words
-from cegis.logic.boxes import Test, among, formula_of_test, prefix
+from cegis.logic.boxes import Test, among, formula_of_test
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, Formula, any_of
 from cegis.logic.names import quote
 from cegis.logic.points import Cube
-from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type, Value, exact
+from cegis.logic.types import (
+    BOOL,
+    Address,
+    Bus,
+    Enum,
+    Number,
+    ObservedNumber,
+    Port,
+    Type,
+    Value,
+    exact,
+)
 
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -124,19 +135,19 @@ def equal_test(type: Type, constant: Constant) -> Test:
     text = constant.text.replace("_", "")
     if isinstance(type, Address) and "/" in text:
         base, _, mask = text.partition("/")
-        if not ("." in mask or (mask.isdecimal() and len(mask) < 3 and int(mask) <= type.width)):
-            raise InputError(f"a prefix has at most {type.width} bits, not {mask}")
-        bits = type.code(mask) if "." in mask else prefix(0, int(mask)).mask
-        if type.code(base) & ~bits:
-            start = type.text(type.code(base) & bits)
+        block = type.block(type.code(base), mask)
+        if block.value != type.code(base):
+            start = type.text(block.value)
             raise InputError(f"{text} has bits set outside its mask; the block starts at {start}")
-        return Test((), (Cube(bits, type.code(base)),))
+        return Test((), (block,))
     if isinstance(type, Bus) and text[:2].lower() == "0b" and not constant.is_name:
         digits = text[2:]
         if len(digits) != type.width:
             raise InputError(f"the pattern {text} has {len(digits)} bits, not {type.width}")
         fixed = int(digits.replace("0", "1").replace("?", "0"), 2)
         return Test((), (Cube(fixed, int(digits.replace("?", "0"), 2)),))
+    if isinstance(type, ObservedNumber):
+        return Test.compared(type, "=", constant_value(type, constant))
     code = type.code(constant_value(type, constant))
     if (
         type.is_open
@@ -158,7 +169,7 @@ def order_test(type: Type, sign: str, constant: Constant) -> Test:
         raise InputError(f"its values have no order for {sign}{hint}")
     value = constant_value(type, constant)
     first, after = type.bisect(value)
-    if type.__class__ is Number and (after == 0 or first == type.count):
+    if type.__class__ in (Number, Port) and (after == 0 or first == type.count):
         raise InputError(f"{constant.text} is out of its range")
     cut = first if sign in ("<", ">=") else after
     if type.is_dense and cut in (0, type.count):  # its ends stand for all that lies beyond

@@ -74,7 +74,7 @@ def _hint(found: str, expected: set[str]) -> str:
     return ""
 
 
-def name_of(token: Node, source: str) -> str:
+def name_of(token: Node, source: str, *, is_value: bool = False) -> str:
     assert isinstance(token, Token)
     if token.type != "QUOTED":
         if token.lower() in _OPERATOR_WORDS:
@@ -87,7 +87,7 @@ def name_of(token: Node, source: str) -> str:
     except ValueError:
         cause = "bad escape in a quoted name; a backslash is written \\\\"
         raise error_at(token, cause, source) from None
-    if not name:
+    if not name and not is_value:
         raise error_at(token, "a name cannot be empty", source)
     return name
 

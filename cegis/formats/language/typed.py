@@ -15,7 +15,7 @@ from cegis.logic import words
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, Formula, const, iff, ite
-from cegis.logic.types import BOOL, Bus, Enum, Number, Type
+from cegis.logic.types import BOOL, Bus, Enum, Number, Port, Type
 
 _BITS = {"0": False, "1": True, "false": False, "true": True}
 _MAX_CASES = 100_000  # branches that comparisons of nested `if`s may unfold to
@@ -65,7 +65,7 @@ class TypedScope(Scope):
     def _leaf(self, token: Token) -> Located:
         operand = Constant(str(token))
         if token.type in ("NAME", "QUOTED"):
-            name = name_of(token, self.source)
+            name = name_of(token, self.source, is_value=True)
             operand = Constant(name, True, self.values.get(name))
         if token.type == "HOLE":
             raise InputError(
@@ -236,7 +236,8 @@ class TypedScope(Scope):
             return operand if isinstance(operand, Constant) else None
         other = operand.otherwise
         if other is None:
-            return None if isinstance(type, Number | Bus) or type == BOOL else operand
+            is_number = isinstance(type, Number | Bus) and not isinstance(type, Port)
+            return None if is_number or type == BOOL else operand
         if (
             isinstance(type, Enum)
             and operand.text in type.values

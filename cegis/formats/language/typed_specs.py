@@ -82,7 +82,7 @@ def with_types(spec: Spec, scope: Scope, inputs: Signature, outputs: Signature) 
         if (
             count > MAX_OUTCOMES
             and tests is not None
-            and all(p.mask == count - 1 for t in tests for p in t.patterns)
+            and all(p.mask == field.type.mask for t in tests for p in t.patterns)
         ):
             # The spec cannot tell apart the codes between two constants: the ends stand for all.
             spans = [

@@ -1,44 +1,48 @@
 """A rule table as the candidate for a spec, and one signature for a table and its candidate."""
 
 import re
-from collections.abc import Iterable
 
 from attrs import evolve
 
 from cegis.errors import InputError, close_match
-from cegis.formats.tables.headers import matching
-from cegis.formats.tables.observations import Observations
-from cegis.formats.tables.outcomes import has, with_values
+from cegis.formats.tables.columns import matching
+from cegis.formats.tables.outcomes import code_like
 from cegis.formats.tables.rule_table import RuleTable
 from cegis.formats.tables.rules import Draft, rule_table, signature_of
 from cegis.formats.text import shown
 from cegis.logic.fields import Field
+from cegis.logic.formula import Formula
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import Type, Value
+from cegis.logic.types import Value
+from cegis.solvers.choose import engine_for
+
+_NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,40}(?:\.[0-9]{1,40})?|(?<=\.\.)-?[0-9.]+")
 
 
 def beside(spec: Spec, candidate: Draft | str) -> Spec:
     """The spec of a rule table, with room for all that another table or a text mentions."""
-    if not isinstance(old := spec.table, RuleTable):
+    old = spec.table
+    if not isinstance(old, RuleTable):
         return spec
     if isinstance(candidate, str):
-        numbers = re.findall(
-            r"(?<![\w.])-?[0-9]{1,40}(?:\.[0-9]{1,40})?|(?<=\.\.)-?[0-9.]+", candidate
-        )
-        signature = signature_of([old.draft], set(numbers))
-        table = old if signature == old.signature else rule_table(old.draft, signature)
+        signature = signature_of([old.draft], set(_NUMBER.findall(candidate)))
     else:
         signature = signature_of([old.draft, candidate])
-        table, new = rule_table(old.draft, signature), rule_table(candidate, signature)
-        given = {name.casefold(): _values(program) for name, program in new.programs.items()}
-        table = with_values(
-            table, [_others(f, given.get(f.name.casefold(), ())) for f in table.outputs]
+    table = old if signature == old.signature else rule_table(old.draft, signature)
+    notes = []
+    if not isinstance(candidate, str):
+        programs = rule_table(candidate, signature).programs
+        given = {name.casefold(): _values(program) for name, program in programs.items()}
+        table = table.with_values(
+            [_lacking(output, given.get(output.name.casefold(), [])) for output in table.outputs]
         )
-        if added := signature.names[len(old.signature) :]:
-            warning = f"only {candidate.source} has the column {shown(added[0])}"
-            table = evolve(table, warnings=(*table.warnings, warning))
-    return spec if table is old else evolve(table.spec(), format=spec.format)
+        added = signature.names[len(old.signature) :]
+        notes = [f"only {candidate.source} has the column {shown(name)}" for name in added[:1]]
+    if table is old:
+        return spec
+    wider = table.spec()
+    return evolve(wider, format=spec.format, notes=(*wider.notes, *notes))
 
 
 def _values(program: RuleList) -> list[Value]:
@@ -46,26 +50,22 @@ def _values(program: RuleList) -> list[Value]:
     return [program.type.value(code) for code in codes]
 
 
-def _others(output: Field, values: Iterable[Value]) -> list[Value]:
-    return [value for value in values if _code(output.type, value) is None]
-
-
-def _code(type: Type, value: Value) -> int | None:
-    """Of the value, in whatever letter case the type has it."""
-    if isinstance(value, str):
-        value = (
-            matching(value, [v for v in getattr(type, "values", ()) if isinstance(v, str)]) or value
-        )
-    return type.code(value) if has(type, value) else None
+def _lacking(output: Field, values: list[Value]) -> list[Value]:
+    return [value for value in values if code_like(output.type, value) is None]
 
 
 def table_for(draft: Draft, spec: Spec) -> RuleTable:
     """Over the spec's fields, if it has any."""
     if spec.signature is not None:
+        names = spec.signature.names
         for column in draft.inputs:
-            if matching(column.name, names := spec.signature.names) is None:
+            if matching(column.name, names) is None:
                 cause = f"the spec has no input {shown(column.name)}"
                 raise InputError(cause + close_match(column.name, names), draft.source)
+        for column in draft.annotations:
+            if name := matching(column.name, names):
+                cause = f"{shown(name)} is an input of the spec, but an annotation here; "
+                raise InputError(cause + f"call it {shown(name + ' (in)')}", draft.source)
     table = rule_table(draft, spec.signature)
     table.check()
     return table
@@ -74,28 +74,46 @@ def table_for(draft: Draft, spec: Spec) -> RuleTable:
 def lists_for(table: RuleTable, spec: Spec) -> dict[str, RuleList]:
     """By the spec's outputs, and with their types."""
     lists = {}
-    for name, program in table.programs.items():
-        outputs = [found] if (found := matching(name, spec.outputs)) else []
-        if not outputs and isinstance(spec.table, Observations):
-            outputs = [output for output in spec.outputs if output.startswith(f"{name}=")]
-        if not outputs:
+    for index, (name, program) in enumerate(table.programs.items()):
+        found = matching(name, spec.outputs)
+        if found is None:
             cause = f"the spec has no output {shown(name)}{close_match(name, spec.outputs)}"
             raise InputError(cause, table.source)
-        for output in outputs:
-            type = spec.field_of(output).type
-            codes = {
-                program.type.code(value): _code(type, value)
-                if found
-                else int(output.casefold() == f"{name}={value}".casefold())
-                for value in _values(program)
-            }
-            known = {old: new for old, new in codes.items() if new is not None}
-            for code in sorted(codes.keys() - known.keys()):
-                cause = (
-                    f"it gives {program.type.text(code)}, but the spec's {shown(output)} is {type}"
-                )
-                hint = "; give it a last row of `any`" * (program.type.value(code) is None)
+        output = spec.field_of(found)
+        codes = {}
+        for value in _values(program):
+            old, new = program.type.code(value), code_like(output.type, value)
+            is_harmless = (
+                new is None and value is None and _needed(spec, found, program.cases[old]) is None
+            )
+            if new is None and not is_harmless:
+                cause = f"it gives {program.type.text(old)}, but the spec's {shown(found)} is "
+                cause += str(output.type)
+                hint = "; give it a last row of `any`" if value is None else ""
                 raise InputError(cause + hint, table.source)
-            rules = tuple((box, known[code]) for box, code in program.rules)
-            lists[output] = RuleList(program.signature, rules, known[program.default], type)
+            codes[old] = new or 0
+        refuse_open_outputs(table, index, spec, found)
+        rules = tuple((box, codes[code]) for box, code in program.rules)
+        lists[found] = RuleList(program.signature, rules, codes[program.default], output.type)
     return lists
+
+
+def refuse_open_outputs(table: RuleTable, index: int, spec: Spec, output: str) -> None:
+    """A table that leaves an output free is no program where the spec needs a value."""
+    care = table.care(index)
+    if care.default and not care.rules:
+        return
+    point = _needed(spec, output, ~care.formula)
+    if point is not None:
+        at = spec.signature.text(point) if spec.signature else f"{point:0{len(spec.inputs)}b}"
+        cause = (
+            f"it leaves {shown(output)} open at {at}, where the spec does not; "
+            "add a rule for that, or a last row of `any`"
+        )
+        raise InputError(cause, table.source)
+
+
+def _needed(spec: Spec, output: str, where: Formula) -> int | None:
+    """The first of these inputs at which the spec constrains the output."""
+    care = spec.only([output]).care
+    return engine_for(spec.inputs, care).first(care, where)

@@ -1,116 +1,189 @@
-"""Turn a column of observations into Boolean inputs, with no look at the labels."""
+"""A column of a table: its cells with their places, and what its header declares."""
 
-from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
 from decimal import Decimal
+from functools import cached_property
+from itertools import compress
+from typing import Literal, NamedTuple, TypeVar
 
-from attrs import define, evolve, frozen
+from attrs import evolve, frozen
 
-from cegis.errors import InputError
-from cegis.formats.tables.cells import MISSING, bits_of, days_of, readings
+from cegis.errors import InputError, close_match
+from cegis.formats.limits import MAX_BUS_BITS, check_limit
+from cegis.formats.tables.cells import parse_condition
 from cegis.formats.text import shown
+from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type
+
+T = TypeVar("T")
+Role = Literal["input", "outcome", "annotation", "order"]
+# What is declared of a column whose values are not: "string" is FEEL's, whose names have quotes.
+Kind = Literal["number", "text", "string"]
+
+_MARKED_ROLES: dict[str, Role] = {
+    "in": "input",
+    "input": "input",
+    "out": "outcome",
+    "output": "outcome",
+    "outcome": "outcome",
+    "note": "annotation",
+}
+_KINDS: dict[str, Kind] = {"number": "number", "text": "text"}
+_MARK = re.compile(rf"(.+?) ?\(({'|'.join(_MARKED_ROLES)})\)", re.IGNORECASE)
+_END = r"([+-]?[0-9]{1,40}(?:\.[0-9]{1,40})?)"
+_SLICE = re.compile(r"(.+?) ?\[ ?([0-9]{1,9}) ?(?::|\.\.) ?0 ?\]")  # op[3:0]
+_QUOTED = re.compile(r'("(?:[^"\\]|\\.)+")(?: ?: ?(.+))?')
+_MEANT_AS_TYPE = re.compile(r"\{|bits ?\[|ipv[0-9]$|[-+0-9. ]*\.\.", re.IGNORECASE)
+_LISTED = 12
 
 
-@frozen
-class Binary:
+@frozen(kw_only=True, slots=False)
+class Column:
+    """The cells under one header. Errors about them name their place."""
+
     name: str
-    codes: list[int]  # of each row: rows with equal codes are alike in this column
+    header: str  # as written
+    cells: Sequence[str]
+    lines: Sequence[int]  # of each cell
+    source: str
+    position: int | None = None  # in the file, from 1; None if the file has it another way round
+    separator: str | None = ","  # of the file, which hints at its decimal mark; None for FEEL
+    role: Role | None = None  # where the file says it
+    type: Type | None = None  # where the file says it
+    kind: Kind | None = None
+    allowed: str | None = None  # a test that all values pass
 
-    def literals(self) -> list[str]:
-        return [self.name]
+    @cached_property
+    def distinct(self) -> list[str]:
+        return list(dict.fromkeys(self.cells))
 
-    def bits(self, code: int) -> str:
-        return "01"[code]
+    @cached_property
+    def words(self) -> str:
+        """Its name in lower case, with blanks between the words: `srcPort` gives `src port`."""
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=\w)(?=#)", " ", self.name)
+        return " ".join(re.findall(r"[^\W_]+|#|№", spaced.lower()))
+
+    @property
+    def is_declared(self) -> bool:
+        return self.type is not None or self.kind is not None
+
+    def rows(self, kept: Sequence[bool]) -> "Column":
+        """With only some of its cells."""
+        cells, lines = compress(self.cells, kept), compress(self.lines, kept)
+        return evolve(self, cells=list(cells), lines=list(lines))
+
+    def holding(self, cells: Iterable[str]) -> "Column":
+        """With only the rows that have one of these cells."""
+        wanted = set(cells)
+        return self.rows([cell in wanted for cell in self.cells])
+
+    def read(self, cells: Iterable[str], meaning: Callable[[str], T]) -> dict[str, T]:
+        """What each of the cells means."""
+        found = {}
+        for cell in cells:
+            try:
+                found[cell] = meaning(cell)
+            except InputError as error:
+                if error.file:
+                    raise
+                raise self.refusal(cell, error.cause) from None
+        return found
+
+    def refusal(self, cell: str, cause: str) -> InputError:
+        """An error at the first place where the column has this cell."""
+        subject = f"cannot read {shown(cell)} in column {shown(self.name)}"
+        if cell not in self.cells:
+            return InputError(f"{subject}: {cause}", self.source)
+        row = self.cells.index(cell)
+        message = f"{subject}, row {row + 1}: {cause}"
+        return InputError(message, self.source, self.lines[row], self.position)
+
+    @property
+    def as_text(self) -> str:
+        """The way out of most doubts about a cell."""
+        return f"the header {shown(self.name + ': text')} takes the cells as they stand"
 
 
-@frozen
-class Categorical:
+class Header(NamedTuple):
+    """What a header says."""
+
     name: str
-    codes: list[int]
-    categories: list[str]
-
-    def literals(self) -> list[str]:
-        return [f"{self.name}={category}" for category in self.categories]
-
-    def bits(self, code: int) -> str:
-        return "0" * code + "1" + "0" * (len(self.categories) - 1 - code)
+    type: Type | None = None
+    kind: Kind | None = None
+    role: Role | None = None
 
 
-@define
-class Numeric:
-    name: str
-    codes: list[int]  # ranks among the distinct numbers; a missing value ranks last
-    numbers: list[Decimal]  # a date is its count of days
-    texts: list[str]
-    missing: bool
-    cuts: list[int]  # the ranks that become literals
-    are_dates: bool = False
-
-    def literals(self) -> list[str]:
-        names = [f"{self.name}<={self.texts[cut]}" for cut in self.cuts]
-        return names + [f"{self.name}=?"] * self.missing
-
-    def bits(self, code: int) -> str:
-        passed = bisect_left(self.cuts, code)
-        missing = "01"[code == len(self.numbers)] * self.missing
-        return "0" * passed + "1" * (len(self.cuts) - passed) + missing
-
-    def bin(self, code: int) -> int:
-        return -1 if code == len(self.numbers) else bisect_left(self.cuts, code)
+def parse_header(header: str) -> Header:
+    """`name`, `name: type` or `name[3:0]`, perhaps with a role such as `(out)` after it."""
+    if marked := _MARK.fullmatch(header):
+        return parse_header(marked[1])._replace(role=_MARKED_ROLES[marked[2].lower()])
+    if quoted := _QUOTED.fullmatch(header):
+        name = next(parse_condition(quoted[1], "names").words).text
+        return _declaration(name, quoted[2] or "") or Header(name)
+    if bus := _SLICE.fullmatch(header):
+        return Header(bus[1], _bus(int(bus[2]) + 1))
+    end = header.index("{") if header.endswith("}") and "{" in header else None
+    colon = header.rfind(":", 0, end)
+    if colon <= 0:
+        return Header(header)
+    # Any other colon is part of the name.
+    return _declaration(header[:colon].strip(), header[colon + 1 :].strip()) or Header(header)
 
 
-Encoded = Binary | Categorical | Numeric
+def _declaration(name: str, text: str) -> Header | None:
+    if text.lower() in _KINDS:
+        return Header(name, kind=_KINDS[text.lower()])
+    type = _type(text)
+    return None if type is None else Header(name, type)
 
 
-def encoded(
-    name: str, cells: Sequence[str], lines: Sequence[int], source: str, *, dates: bool = True
-) -> Encoded:
-    values = dict.fromkeys(cells)
-    bits = bits_of(values)
-    if bits is not None and len(bits) == len(values):
-        return Binary(name, [bits[cell] for cell in cells])
-    if bits is None and (found := readings(values)):
-        if len(found) > 1 and len({tuple(sorted(way, key=way.__getitem__)) for way in found}) > 1:
-            cell = next(cell for cell in found[0] if found[0][cell] != found[1][cell])
-            cause = (
-                f"in column {shown(name)}, {shown(cell)} may have a decimal comma or thousands; "
-                "write numbers with a decimal point and no grouping"
-            )
-            raise InputError(cause, source, lines[cells.index(cell)])
-        texts = {n: text if len(found) > 1 else _plain(n) for text, n in found[0].items()}
-        return _numeric(name, cells, found[0], texts)
-    if dates and (days := days_of(values)):
-        counts = {value: Decimal(day.toordinal()) for value, day in days.items()}
-        texts = {counts[value]: day.isoformat() for value, day in days.items()}
-        return evolve(_numeric(name, cells, counts, texts), are_dates=True)
-    if bits is None:
-        spelled = {value: "?" if value in MISSING else value for value in values}
-    else:
-        first = {bit: value for value, bit in reversed(bits.items())}
-        spelled = {value: first[bits[value]] if value in bits else "?" for value in values}
-    codes = {category: code for code, category in enumerate(dict.fromkeys(spelled.values()))}
-    return Categorical(name, [codes[spelled[cell]] for cell in cells], list(codes))
+def _type(text: str) -> Type | None:
+    if text.lower() in NAMED_TYPES:
+        return NAMED_TYPES[text.lower()]
+    if bus := re.fullmatch(r"bits ?\[ ?([0-9]{1,9}) ?\]", text, re.IGNORECASE):
+        return _bus(int(bus[1]))
+    if ends := re.fullmatch(rf"{_END} ?\.\. ?{_END}", text):
+        scale = max(len(end.partition(".")[2]) for end in ends.groups())
+        low, high = (int(Decimal(f"{end}e{scale}")) for end in ends.groups())
+        if low > high:
+            raise InputError("this range is empty")
+        return Number(low, high, scale)
+    if text.startswith("{") and text.endswith("}"):
+        names = tuple(word.text for word in parse_condition(text, "names").words)
+        if len(set(names)) == len(names):
+            return Enum(names)
+    if _MEANT_AS_TYPE.match(text):
+        choices = ", ".join(["0..120", "{a, b}", "bits[8]", *NAMED_TYPES, *_KINDS])
+        raise InputError(f"a type is one of {choices}")
+    return None
 
 
-def _numeric(
-    name: str, cells: Sequence[str], numbers: Mapping[str, Decimal], texts: Mapping[Decimal, str]
-) -> Numeric:
-    ranks = {number: rank for rank, number in enumerate(sorted(texts))}
-    rank_of = {cell: ranks[number] for cell, number in numbers.items()}
-    codes = [rank_of.get(cell, len(ranks)) for cell in cells]
-    names, cuts = [texts[number] for number in ranks], list(range(len(ranks) - 1))
-    return Numeric(name, codes, list(ranks), names, len(ranks) in codes, cuts)
+def _bus(bits: int) -> Bus:
+    check_limit(bits, MAX_BUS_BITS, "bits in a column", "")
+    if not bits:
+        raise InputError("a bus needs a bit")
+    return Bus(bits)
 
 
-def _plain(number: Decimal) -> str:
-    text = format(number, "f")
-    return text.rstrip("0").rstrip(".") if "." in text else text
+def find_column(name: str, names: Collection[str], source: str) -> str:
+    """The name that a flag means, or an error that lists the choices."""
+    found = matching(name, names)
+    if found is None:
+        hint = close_match(name, list(names)) or among(list(names))
+        raise InputError(f"no column {shown(name)}{hint}", source)
+    return found
 
 
-def points_of(columns: Sequence[Encoded]) -> list[int]:
-    """Of each row, over the literals of all columns."""
-    pieces = []
-    for column in columns:
-        bits = {code: column.bits(code) for code in set(column.codes)}
-        pieces.append(map(bits.__getitem__, column.codes))
-    return [int("".join(row) or "0", 2) for row in zip(*pieces, strict=True)]
+def matching(name: str, names: Collection[str]) -> str | None:
+    """The same name, or else the only one that differs in blanks and letter case alone."""
+    if name in names:
+        return name
+    folded = " ".join(name.split()).casefold()
+    matches = [other for other in names if other.casefold() == folded]
+    return matches[0] if len(matches) == 1 else None
+
+
+def among(choices: Sequence[str]) -> str:
+    """The tail of a message, which lists the choices."""
+    more = ", ..." if len(choices) > _LISTED else ""
+    return f"; there are {', '.join(map(shown, choices[:_LISTED]))}{more}"

@@ -9,14 +9,13 @@ from attrs import evolve
 
 from cegis.errors import InputError
 from cegis.formats.limits import MAX_RULES, MAX_XML_DEPTH, check_limit
-from cegis.formats.tables.conditions import parse_condition
+from cegis.formats.tables.cells import parse_condition
+from cegis.formats.tables.columns import Column, Kind, among, find_column, matching
 from cegis.formats.tables.feel import FEEL_NAME, feel_name, outcome_cell, test_cell
-from cegis.formats.tables.headers import Column, among, find_column, matching
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.rules import Draft
-from cegis.formats.tables.types import Date
 from cegis.formats.text import shown
-from cegis.logic.types import BOOL, Enum, Number, Type
+from cegis.logic.types import BOOL, Date, Enum, Number, Type
 
 _HITS = {"UNIQUE": "unique", "ANY": "unique", "FIRST": "first", "PRIORITY": "first"}
 _TYPES: dict[str, Type] = {
@@ -25,7 +24,7 @@ _TYPES: dict[str, Type] = {
     "integer": Number(-(2**31), 2**31 - 1),  # this and the next are Camunda's
     "long": Number(-(2**63), 2**63 - 1),
 }
-_KINDS = {"number": "number", "double": "number", "string": "string"}
+_KINDS: dict[str, Kind] = {"number": "number", "double": "number", "string": "string"}
 _RULE_TAG = re.compile(r"<(?:\w{1,99}:)?rule[\s>]")
 _LINE = "line number"  # no attribute in a file has such a name
 
@@ -57,8 +56,21 @@ def dmn_draft(text: str, source: str, options: TableOptions) -> Draft:
             raise InputError("this rule has not one entry for each column", source, _line(rule))
     defaults = [_text(head.find("defaultOutputEntry")) for head in heads[1]]
     last = int(any(defaults))  # the default outputs are one more rule
+    lines = [*map(_line, rules), *[_line(table)] * last]
+
+    def column(name: str, cells: list[str], position: int) -> Column:
+        return Column(
+            name=name,
+            header=name,
+            cells=cells,
+            lines=lines,
+            source=source,
+            position=position,
+            separator=None,
+        )
+
     inputs = [
-        _input(head, [_text(e[0][i]) for e in entries] + ["-"] * last, i + 1, items, source)
+        _input(head, column("", [_text(e[0][i]) for e in entries] + ["-"] * last, i + 1), items)
         for i, head in enumerate(heads[0])
     ]
     outputs = []
@@ -68,7 +80,7 @@ def dmn_draft(text: str, source: str, options: TableOptions) -> Draft:
         variable = owner.find("variable") if len(heads[1]) == 1 else None
         reference = head.get("typeRef") or ("" if variable is None else variable.get("typeRef", ""))
         values = _text(head.find("outputValues")) or _resolved(reference, items)[1]
-        outputs.append(Column(called, called, cells, len(inputs) + i + 1, allowed=values))
+        outputs.append(evolve(column(called, cells, len(inputs) + i + 1), allowed=values))
     every = [column.name for column in (*inputs, *outputs)]
     if len(set(every)) < len(every) or not all(every):
         raise InputError("each input and output needs a name of its own", source, _line(table))
@@ -76,15 +88,15 @@ def dmn_draft(text: str, source: str, options: TableOptions) -> Draft:
         raise InputError("this table has no rules", source, _line(table))
     hit = options.hit or _HITS[policy]
     draft = Draft(
-        inputs,
-        outputs,
-        [*map(_line, rules), *[_line(table)] * last],
-        source,
-        hit,
-        options.unmatched or "null",
+        inputs=inputs,
+        outputs=outputs,
+        lines=lines,
+        source=source,
+        hit=hit,
+        unmatched=options.unmatched or "null",
         has_default=bool(last) or hit == "first",
         name=name,
-        notes=[f"{len(rules)} rules of the table {shown(name)}, hit policy {policy}"],
+        origin=f"in the table {shown(name)} with the hit policy {policy}",
     )
     draft = _checked(draft)
     if policy == "PRIORITY" and options.hit is None:
@@ -155,9 +167,8 @@ def _resolved(reference: str, items: dict[str, Element]) -> tuple[str, str]:
     return name, values
 
 
-def _input(
-    head: Element, cells: list[str], position: int, items: dict[str, Element], source: str
-) -> Column:
+def _input(head: Element, column: Column, items: dict[str, Element]) -> Column:
+    source = column.source
     expression, label = head.find("inputExpression"), head.get("label", "")
     name = " ".join(_text(expression).split())
     if name and not FEEL_NAME.fullmatch(name):
@@ -169,7 +180,9 @@ def _input(
         cause = f"the input {shown(name)} is a {shown(base)}; numbers, strings, booleans and dates"
         raise InputError(f"{cause} are read", source, _line(head))
     values = _text(head.find("inputValues")) or values
-    return Column(name, name, cells, position, _TYPES.get(base), _KINDS.get(base), values)
+    return evolve(
+        column, name=name, header=name, type=_TYPES.get(base), kind=_KINDS.get(base), allowed=values
+    )
 
 
 def _checked(draft: Draft) -> Draft:
@@ -177,15 +190,15 @@ def _checked(draft: Draft) -> Draft:
     inputs, outputs = [], []
     for column in draft.inputs:
         values = re.sub(r",\s*null\s*$|^\s*null\s*,", "", column.allowed or "")
-        read = draft.read(column, dict.fromkeys([*column.cells, values]), test_cell)
+        read = column.read(dict.fromkeys([*column.cells, values]), test_cell)
         column = evolve(column, cells=[read[c] for c in column.cells], allowed=read[values])
         listed = parse_condition(read[values]) if read[values] != "-" else None
-        if listed and not listed.negated and all(c.quoted for c in listed.constants):
-            names = tuple(dict.fromkeys(constant.text for constant in listed.constants))
+        if listed and not listed.negated and all(c.quoted for c in listed.words):
+            names = tuple(dict.fromkeys(constant.text for constant in listed.words))
             column = evolve(column, type=Enum(names), allowed=None)
         inputs.append(column)
     for column in draft.outputs:
-        read = draft.read(column, dict.fromkeys(column.cells), outcome_cell)
+        read = column.read(dict.fromkeys(column.cells), outcome_cell)
         is_number = any(cell[-1].isdigit() for cell in read.values())
         cells = [read[cell] for cell in column.cells]
         outputs.append(evolve(column, cells=cells, kind="number" if is_number else None))
@@ -196,14 +209,14 @@ def _by_priority(draft: Draft, count: int) -> list[int]:
     """The rule whose outputs come first among the declared values is tried first."""
     ranks = []
     for column in (column for column in draft.outputs if column.allowed):
-        listed = draft.read(column, [column.allowed or ""], parse_condition).popitem()[1].items
+        listed = column.read([column.allowed or ""], parse_condition).popitem()[1].items
 
         def rank(cell: str, listed: tuple[object, ...] = listed) -> int:
             if (value := parse_condition(cell).items[0]) not in listed:
                 raise InputError("it is not among the output's values, so it has no priority")
             return listed.index(value)
 
-        read = draft.read(column, dict.fromkeys(column.cells[:count]), rank)
+        read = column.read(dict.fromkeys(column.cells[:count]), rank)
         ranks.append([read[cell] for cell in column.cells[:count]])
     if not ranks:
         raise InputError("the hit policy PRIORITY needs a list of output values", draft.source)

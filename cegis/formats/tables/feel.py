@@ -3,7 +3,7 @@
 import re
 
 from cegis.errors import InputError
-from cegis.formats.tables.conditions import Constant, parse_condition
+from cegis.formats.tables.cells import Word, parse_condition
 from cegis.formats.text import shown
 
 # Words joined by a blank, a dot, a hyphen or an apostrophe, none of them an operator.
@@ -29,7 +29,7 @@ def test_cell(entry: str) -> str:
     days = {match[1] or match[2] for match in _DATE.finditer(entry)}
     cell = _DATE.sub(lambda match: match[1] or match[2] or match[3] or ", ", entry)
     try:
-        constants = list(parse_condition(cell).constants)
+        constants = list(parse_condition(cell).words)
     except InputError:
         raise InputError(_ONLY) from None
     for text, quoted in constants:
@@ -42,10 +42,6 @@ def outcome_cell(entry: str) -> str:
     if entry in ("", "-", "null"):
         return "null"
     condition = parse_condition(cell := test_cell(entry))
-    if (
-        condition.negated
-        or len(condition.items) > 1
-        or not isinstance(condition.items[0], Constant)
-    ):
+    if condition.negated or len(condition.items) > 1 or not isinstance(condition.items[0], Word):
         raise InputError("an output entry must be one constant")
     return cell

@@ -1,241 +1,225 @@
 """A table of observations: the listed rows must get their labels, and all other inputs are free."""
 
-import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
-from typing import Any
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError
-from cegis.formats.limits import MAX_CLASSES, MAX_TABLE_BITS, check_limit, check_signals
-from cegis.formats.naming import complete_names
-from cegis.formats.tables import doubts
-from cegis.formats.tables.columns import Binary, Categorical, Encoded, Numeric, encoded, points_of
-from cegis.formats.tables.grid import Grid
-from cegis.formats.tables.headers import Layout, layout_of
-from cegis.formats.tables.labels import FREE, Label, label_of
+from cegis.errors import InputError, close_match
+from cegis.formats.limits import MAX_TABLE_BITS, check_limit, check_signals
+from cegis.formats.tables.cells import DASHES
+from cegis.formats.tables.columns import Column, among
+from cegis.formats.tables.measurements import MISSING, NO_VALUE, Measured, fields_of
 from cegis.formats.tables.options import TableOptions
-from cegis.formats.tables.thinning import thinned
+from cegis.formats.tables.outcomes import Codes, typed_outcomes
+from cegis.formats.tables.reading import listed, reading_notes, reading_of
+from cegis.formats.tables.roles import Layout
+from cegis.formats.tables.vocabularies.bits import bits_of
+from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.formats.text import shown
-from cegis.logic.formula import all_of, call, cover, iff, variables
+from cegis.logic.fields import Field, Signature
+from cegis.logic.formula import Formula, all_of, call, cover, iff, variables
 from cegis.logic.points import Cube
 from cegis.logic.spec import Spec
-
-_MAX_THRESHOLDS = 1000  # that get a bit each; more would make points and programs unwieldy
-_KINDS = {Binary: "binary", Categorical: "categorical", Numeric: "ordered"}
-_LISTED = 8
-
-Classes = list[int | None]  # of each row; None leaves it free
+from cegis.logic.types import BOOL
 
 
-@frozen(eq=False)
+@frozen(eq=False, kw_only=True)
 class Observations:
-    grid: Grid
-    layout: Layout  # without the rows that have no label
-    lines: Sequence[int]
-    columns: Sequence[Encoded]
-    labels: Sequence[Label]
-    classes: Sequence[Classes]  # for each label
-    options: TableOptions
-    source: str
-    notes: tuple[str, ...]
-    warnings: tuple[str, ...]
-    is_first_form: bool = False  # read as the first release did
+    """The rows that have a label."""
+
+    layout: Layout
+    inputs: Sequence[Measured]
+    labels: Mapping[Field, Codes]
+    notes: Sequence[str] = ()
+    unlabelled: int = 0  # rows that were left out
 
     @property
-    def thresholds(self) -> int:
-        return sum(len(column.cuts) for column in self.columns if isinstance(column, Numeric))
+    def source(self) -> str:
+        return self.layout.grid.source
 
     @property
-    def is_large(self) -> bool:
-        """Whether it has too many thresholds to give each a bit."""
-        return self.thresholds > _MAX_THRESHOLDS
+    def lines(self) -> Sequence[int]:
+        return self.layout.inputs[0].lines
 
-    @cached_property
-    def bit_columns(self) -> Sequence[Encoded]:
-        return self.thinned() if self.is_large or self.is_first_form else self.columns
+    @property
+    def signature(self) -> Signature:
+        return Signature(tuple(field for field, _ in self.inputs))
 
-    def thinned(self, *, noisy: bool = False) -> list[Encoded]:
-        keys = list(zip(*(column.codes for column in self.columns), strict=True))
-        known: dict[tuple[int, ...], set[Any]] = defaultdict(set)
-        for row, key in enumerate(keys):  # rows that are alike pool what they say
-            known[key] |= {(i, c[row]) for i, c in enumerate(self.classes) if c[row] is not None}
-        ids: dict[object, int] = {}
-        said = self.classes[0] if noisy else [frozenset(known[key]) for key in keys]
-        return thinned(self.columns, [ids.setdefault(one, len(ids)) for one in said], noisy=noisy)
+    def points(self) -> list[int]:
+        """Of each row."""
+        points = [0] * len(self.lines)
+        for field, codes in self.inputs:
+            width = field.type.width
+            points = [point << width | code for point, code in zip(points, codes, strict=True)]
+        return points
 
-    def with_cuts(self, more: Mapping[str, Iterable[int]]) -> list[Encoded]:
-        """The columns that have bits, with more thresholds."""
-        return [
-            evolve(c, cuts=sorted({*c.cuts, *more.get(c.name, ())}))
-            if isinstance(c, Numeric)
-            else c
-            for c in self.bit_columns
-        ]
-
-    @staticmethod
-    def literals(columns: Sequence[Encoded]) -> tuple[str, ...]:
-        return complete_names([name for c in columns for name in c.literals()], "x", [])
-
-    def encode(
-        self, columns: Sequence[Encoded], rows: Sequence[int] | None = None
-    ) -> tuple[tuple[str, ...], list[int]]:
-        """The literals of these columns, and the point of each row, or of some."""
-        inputs = self.literals(columns)
-        if rows is not None:
-            columns = [evolve(c, codes=[c.codes[row] for row in rows]) for c in columns]
-        check_signals(len(inputs), sum(len(label.outputs) for label in self.labels), self.source)
-        what = "rows times literals (--typed needs no literals)"
-        check_limit(len(inputs) * len(self.lines), MAX_TABLE_BITS, what, self.source)
-        return inputs, points_of(columns)
-
-    @cached_property
-    def outputs(self) -> dict[str, Classes]:
-        """The bit of each output in each row."""
-        return {
-            name: [None if found is None else found == wanted for found in classes]
-            for label, classes in zip(self.labels, self.classes, strict=True)
-            for name, wanted in label.outputs.items()
-        }
+    def rows_at(self, points: Collection[int]) -> list[int]:
+        """The indices of the rows that these points stand for."""
+        return [row for row, point in enumerate(self.points()) if point in points]
 
     def spec(self) -> Spec:
-        """With one input for each test."""
-        return self.spec_over(*self.encode(self.bit_columns), self.outputs)
+        """Over bits if the table has nothing else, and otherwise over its fields."""
+        signature, layout = self.signature, self.layout
+        check_signals(len(signature.bits), len(self.labels), self.source)
+        cells = len(signature.bits) * len(self.lines)
+        check_limit(cells, MAX_TABLE_BITS, "rows times bits", self.source)
+        args = variables(signature.bits)
+        cubes = [Cube.of_point(point, len(args)) for point in self.points()]
 
-    def spec_over(
-        self, inputs: Sequence[str], points: Sequence[int], bits: Mapping[str, Classes]
-    ) -> Spec:
-        args = variables(inputs)
-        cubes = [Cube.of_point(point, len(args)) for point in points]
-
-        def where(chosen: Iterable[object]) -> Any:
+        def where(chosen: Iterable[object]) -> Formula:
             return cover(args, dict.fromkeys(compress(cubes, chosen)))
 
         required = []
-        for name, values in bits.items():
-            same = iff(call(name, args), where(values))
-            is_partial = None in values
-            required.append(~where(v is not None for v in values) | same if is_partial else same)
+        for field, codes in self.labels.items():
+            for place, bit in zip(reversed(range(field.type.width)), field.bits, strict=True):
+                same = iff(call(bit, args), where(code and code >> place & 1 for code in codes))
+                if None in codes:
+                    same = ~where(code is not None for code in codes) | same
+                required.append(same)
+        typed = {field: codes for field, codes in self.labels.items() if field.type != BOOL}
+        has_fields = bool(typed) or any(field.type != BOOL for field in signature)
+        columns = sorted(
+            [*layout.inputs, *layout.outputs, *layout.annotations], key=lambda c: c.position or 0
+        )
+        reading = reading_of("observations", signature, self.labels, columns)
+        shape = f"{len(self.lines):,} observations, {layout.grid.origin}"
         return Spec(
-            tuple(inputs),
-            tuple(bits),
+            signature.bits,
+            tuple(field.name for field in self.labels),
             all_of(required),
             assume=cover(args, dict.fromkeys(cubes)),
+            signature=signature if has_fields else None,
+            types={field.name: field.type for field in typed},
+            outcomes={field.name: _used(codes) for field, codes in typed.items()},
             source=self.source,
-            notes=self.notes,
-            warnings=self.warnings,
+            notes=(
+                f"{shape}; inputs that are not listed are don't-cares",
+                *reading_notes(reading),
+                *self.notes,
+            ),
+            reading=reading,
             table=self,
         )
 
-    def first_spec(self) -> Spec:
-        """As the first release read the file, which its logs need."""
-        options = TableOptions(target=self.options.target[:1])
-        layout = layout_of(evolve(self.grid, gap=None), options, self.source, declared=False)
-        table = observations_of(self.grid, layout, options, self.source, dates=False)
-        return evolve(table, is_first_form=True).spec()
+
+def _used(codes: Codes) -> tuple[int, ...]:
+    return tuple(sorted({code for code in codes if code is not None}))
 
 
-def observations_of(
-    grid: Grid,
-    layout: Layout,
-    options: TableOptions,
-    source: str,
-    *,
-    noisy: bool = False,
-    dates: bool = True,
-) -> Observations:
+def observations_of(layout: Layout, options: TableOptions, *, noisy: bool = False) -> Observations:
     """Rows that differ only in a label are an error, unless the table is `noisy`."""
-    most = sys.maxsize if options.typed else MAX_CLASSES
-    pairs = zip(layout.outputs, layout.values, strict=True)
-    labels = [label_of(column, value, source, most=most) for column, value in pairs]
-    warnings = [*grid.warnings, *doubts.of_data(layout, grid, options)]
-    for column, label in zip(layout.outputs, labels, strict=True):
-        cells = zip(grid.lines, column.cells, strict=True)
-        if bare := [line for line, c in cells if c not in label.classes and c not in FREE | {"-"}]:
-            warnings.append(
-                f"rows without a label {shown(column.name)} are skipped: {len(bare)}, "
-                f"the first on line {bare[0]}"
-            )
-    labelled = [
-        [cell in label.classes for cell in column.cells]
-        for column, label in zip(layout.outputs, labels, strict=True)
+    notes = list(layout.grid.notes)
+    labels = dict(map(_labels, layout.outputs, layout.values))
+    kept = [any(code is not None for code in row) for row in zip(*labels.values(), strict=True)]
+    if not all(kept):
+        line = layout.inputs[0].lines[kept.index(False)]
+        notes.append(
+            f"rows with no label are skipped: {kept.count(False)}, the first on line {line}"
+        )
+        labels = {field: list(compress(codes, kept)) for field, codes in labels.items()}
+    outputs = [
+        evolve(column.rows(kept), name=field.name)
+        for column, field in zip(layout.outputs, labels, strict=True)
     ]
-    kept = list(map(any, zip(*labelled, strict=True)))
-    inputs, outputs = (
-        [evolve(column, cells=list(compress(column.cells, kept))) for column in side]
-        for side in (layout.inputs, layout.outputs)
+    layout = evolve(
+        layout,
+        inputs=[column.rows(kept) for column in layout.inputs],
+        outputs=outputs,
+        annotations=[column.rows(kept) for column in layout.annotations],
     )
-    lines = list(compress(grid.lines, kept))
-    columns = [encoded(column.name, column.cells, lines, source, dates=dates) for column in inputs]
-    keys = list(zip(*(column.codes for column in columns), strict=True))
-    classes: list[Classes] = []
-    notes = [*grid.notes]
-    for column, label in zip(outputs, labels, strict=True):
-        classes.append(found := [label.classes.get(cell) for cell in column.cells])
-        if (clashes := _conflicts(keys, found, lines)) and options.majority:
-            warnings.append(_take_majority(keys, found, column.name))
+    inputs = [measured for column in layout.inputs for measured in fields_of(column)]
+    if len(inputs) > len(layout.inputs):
+        notes.append("a missing number counts as above all others")
+    table = Observations(layout=layout, inputs=inputs, labels=labels, unlabelled=kept.count(False))
+    points = table.points()
+    for field, codes in labels.items():
+        clashes = _conflicts(points, codes, table.lines)
+        if clashes and options.majority:
+            notes.append(_take_majority(points, codes, field.name))
         elif clashes and not noisy:
-            raise _refusal(clashes, column.name, layout.is_guessed, source)
-    counts = [
-        f"{shown(name)} is 1 in {found.count(wanted)} rows"
-        for label, found in zip(labels, classes, strict=True)
-        for name, wanted in list(label.outputs.items())[: _LISTED + 1]
-    ]
-    notes[0] += f"; {'the label is the last column: ' * layout.is_guessed}{_some(counts)}"
-    notes.append("; ".join([*_column_notes(columns), "rows that are not listed are don't-cares"]))
-    named = [name for c in columns if not isinstance(c, Numeric) for name in c.literals()]
-    complete_names(named, "x", warnings)
-    layout = evolve(layout, inputs=inputs, outputs=outputs)
-    return Observations(
-        grid, layout, lines, columns, labels, classes, options, source, (*notes,), (*warnings,)
+            raise _refusal(clashes, field.name, layout)
+    return evolve(table, notes=notes)
+
+
+def _labels(column: Column, value: str | None) -> tuple[Field, Codes]:
+    """With a `value`, the output is 1 on the rows that hold it."""
+    if value in MISSING:
+        return _one_value(column, "?", dict.fromkeys(MISSING, 1), others=0)
+    values = [cell for cell in column.distinct if cell.lower() not in NO_VALUE]
+    is_measured = bits_of(values) or all(number_of(cell) is not None for cell in values)
+    missing = NO_VALUE if is_measured and column.kind is None else MISSING | DASHES
+    if "+" in column.distinct:
+        missing -= {"-"}
+    cells = [cell for cell in column.distinct if cell.lower() not in missing]
+    if not cells:
+        raise InputError(f"the label column {shown(column.name)} is empty", column.source)
+    type, codes = typed_outcomes(column, cells)
+    if value is None:
+        return Field(column.name, type), [codes.get(cell) for cell in column.cells]
+    spelled = next((cell for cell in codes if _is_same(cell, value, type == BOOL)), None)
+    if spelled is None:
+        hint = close_match(value, cells) or among(cells)
+        raise InputError(
+            f"column {shown(column.name)} never holds {shown(value)}{hint}", column.source
+        )
+    return _one_value(
+        column, spelled, {c: int(code == codes[spelled]) for c, code in codes.items()}
     )
 
 
-def _conflicts(
-    keys: Sequence[Any], classes: Classes, lines: Sequence[int]
-) -> list[tuple[int, int]]:
-    first: dict[object, int] = {}
+def _one_value(
+    column: Column, value: str, codes: Mapping[str, int], others: int | None = None
+) -> tuple[Field, Codes]:
+    return Field(f"{column.name}={value}"), [codes.get(cell, others) for cell in column.cells]
+
+
+def _is_same(cell: str, value: str, are_bits: bool) -> bool:
+    if are_bits:
+        bits = bits_of([cell, value])
+        return bits is not None and bits[cell] == bits[value]
+    is_number = number_of(value) is not None and not cell.startswith("0")
+    return cell.casefold() == value.casefold() or (
+        is_number and number_of(cell) == number_of(value)
+    )
+
+
+def _conflicts(points: Sequence[int], codes: Codes, lines: Sequence[int]) -> list[tuple[int, int]]:
+    first: dict[int, int] = {}
     return [
-        (lines[first[key]], lines[row])
-        for row, key in enumerate(keys)
-        if classes[row] is not None and classes[first.setdefault(key, row)] != classes[row]
+        (lines[first[point]], lines[row])
+        for row, point in enumerate(points)
+        if codes[row] is not None and codes[first.setdefault(point, row)] != codes[row]
     ]
 
 
-def _refusal(clashes: list[tuple[int, int]], name: str, guessed: bool, source: str) -> InputError:
-    pairs = _some([f"lines {one} and {other}" for one, other in clashes])
+def _refusal(clashes: list[tuple[int, int]], name: str, layout: Layout) -> InputError:
+    pairs = listed([f"lines {one} and {other}" for one, other in clashes])
     cause = f"rows conflict, being alike but for their label {shown(name)}: {pairs}"
     cause += "; --majority takes the commoner label"
-    cause += "; the label is the last column unless --target names another" * guessed
-    return InputError(cause, source, clashes[0][1])
+    if layout.is_guessed:
+        cause += "; the label is the last column unless --target names another"
+    for column in layout.annotations[:1]:
+        cause += f"; if {shown(column.name)} is an input, call it {shown(column.name + ' (in)')}"
+    return InputError(cause, layout.grid.source, clashes[0][1])
 
 
-def _take_majority(keys: Sequence[Any], classes: Classes, name: str) -> str:
-    """Rows that are alike get their commonest class, or none if there is a tie."""
-    votes: dict[object, Counter[int]] = defaultdict(Counter)
-    for key, found in zip(keys, classes, strict=True):
-        votes[key].update([] if found is None else [found])
+def _take_majority(points: Sequence[int], codes: Codes, name: str) -> str:
+    """Rows that are alike get their commonest label, or none if there is a tie."""
+    votes: dict[int, Counter[int]] = defaultdict(Counter)
+    for point, code in zip(points, codes, strict=True):
+        if code is not None:
+            votes[point][code] += 1
     outvoted = tied = 0
-    for row, key in enumerate(keys):
-        if classes[row] is not None and len(votes[key]) > 1:
-            (winner, most), (_, second) = votes[key].most_common(2)
-            tied += most == second
-            outvoted += most > second and classes[row] != winner
-            classes[row] = None if most == second else winner
+    for row, point in enumerate(points):
+        if codes[row] is None or len(votes[point]) == 1:
+            continue
+        (winner, most), (_, second) = votes[point].most_common(2)
+        if most == second:
+            tied += 1
+            codes[row] = None
+        elif codes[row] != winner:
+            outvoted += 1
+            codes[row] = winner
     return f"in column {shown(name)}, rows outvoted: {outvoted}; left free by a tie: {tied}"
-
-
-def _column_notes(columns: Sequence[Encoded]) -> Iterable[str]:
-    for kind, word in _KINDS.items():
-        if names := [shown(column.name) for column in columns if isinstance(column, kind)]:
-            yield f"{word}: {_some(names)}"
-    if any(isinstance(column, Numeric) and column.missing for column in columns):
-        yield "a missing number counts as above all others"
-
-
-def _some(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
-    return ", ".join(items[:_LISTED]) + more

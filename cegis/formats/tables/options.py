@@ -19,7 +19,8 @@ class TableKeywords(TypedDict, total=False):
     """The options besides `target`, as keywords."""
 
     table: str | None
-    typed: bool
+    order: str | None
+    listed: str | None
     ignore: Names
     hit: str | None
     unmatched: str | None
@@ -33,7 +34,8 @@ class TableOptions:
     """Each is a keyword of `read_spec` and a flag of the same name. See docs/tables.md."""
 
     table: str | None = None
-    typed: bool = False
+    order: str | None = None
+    listed: str | None = None
     target: tuple[str, ...] = field(default=(), converter=_names)
     ignore: tuple[str, ...] = field(default=(), converter=_names)
     hit: str | None = None
@@ -46,6 +48,13 @@ class TableOptions:
         for name, choices in _CHOICES.items():
             if (given := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"--{name} takes {' or '.join(choices)}, not {given!r}")
+        if self.listed is not None and self.target:
+            raise InputError("--listed is for a table with no column of outcomes, so no --target")
+
+    @property
+    def asks_for_rules(self) -> bool:
+        """Whether some option has a meaning for rules alone."""
+        return any((self.hit, self.unmatched, self.order, self.listed))
 
     def refuse(self, names: Sequence[str], reason: str, source: str) -> None:
         """An option that would have no effect is a mistake."""

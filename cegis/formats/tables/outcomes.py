@@ -1,76 +1,140 @@
-"""The output columns of a rule table."""
+"""The values in a column of outcomes."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
-from typing import Any
-
-from attrs import evolve
+from decimal import Decimal
 
 from cegis.errors import InputError
-from cegis.formats.tables.cells import are_bit_strings, bits_of, plain_value, readings
-from cegis.formats.tables.conditions import Constant, parse_condition
-from cegis.formats.tables.headers import Column
-from cegis.formats.tables.meaning import code_of, spellings, tests_of
-from cegis.formats.tables.rule_table import Row, RuleTable
+from cegis.formats.tables.cells import DASHES, Word, parse_condition
+from cegis.formats.tables.columns import Column
+from cegis.formats.tables.vocabularies import vocabulary_for
+from cegis.formats.tables.vocabularies.bits import TICKS, are_bit_strings, bits_of, bus_of
+from cegis.formats.tables.vocabularies.names import refuse_lookalikes, spellings
+from cegis.formats.tables.vocabularies.numerals import amount_of, number_of, plain_value, respelled
 from cegis.logic.fields import Field
 from cegis.logic.types import BOOL, Bus, Enum, Type, Value
 
-
-def outcomes_of(
-    column: Column, read: Callable[..., dict[str, Any]], inputs_are_bits: bool
-) -> tuple[Field, list[int | None]]:
-    """The field, and each rule's code. None leaves the output free."""
-    given = [cell for cell in tests_of(column.cells) if cell.lower() != "null"]
-    if not inputs_are_bits and not given:
-        given = [cell for cell in dict.fromkeys(column.cells) if cell.lower() == "x"]
-    constants = read(column, given, _constant)
-    type = column.type or _type(constants, column.kind, inputs_are_bits)
-    if type == BOOL or isinstance(type, Bus):
-        given = [cell for cell in given if not re.fullmatch("[xX?-]+", cell) or "+" in given]
-    numbers = numbers_in(constants) if isinstance(type, Enum) and not column.type else {}
-    if column.kind == "string" or not numbers:
-        codes = read(column, given, lambda cell: code_of(constants[cell], type))
-    else:
-        codes = {cell: type.code(number) for cell, number in numbers.items()}
-    is_blank_free = inputs_are_bits and (type == BOOL or isinstance(type, Bus))
-    nulls = {c for c in column.cells if c.lower() == "null" or not (c or is_blank_free)}
-    if not nulls:
-        return Field(column.name, type), [codes.get(cell) for cell in column.cells]
-    wider = widened(type, codes.values(), [None])
-    codes = {cell: wider.code(type.value(code)) for cell, code in codes.items()}
-    codes |= dict.fromkeys(nulls, wider.code(None))
-    return Field(column.name, wider), [codes.get(cell) for cell in column.cells]
+Codes = list[int | None]  # for each row; None leaves the output free
+_FREE_BIT = re.compile(r"[xX?*-]+|(?i:any)")
+_CODE = re.compile(r"0[0-9]+")
 
 
-def _constant(cell: str) -> Constant:
+def outcomes_of_rules(column: Column, inputs_are_bits: bool) -> tuple[Field, Codes]:
+    """`-` leaves the output free. An empty cell is null, but in a truth table it is free too."""
+    if _holds_marks(column):
+        return Field(column.name), [int(cell in TICKS) for cell in column.cells]
+    free = {"*"} if "+" in column.distinct else {"*", *DASHES}
+    given = [cell for cell in column.distinct if cell.lower() not in {"", "null", *free}]
+    type, codes = typed_outcomes(column, given, may_be_bus=inputs_are_bits)
+    for cell in codes:
+        if cell.lower() == "any" and not column.is_declared:
+            cause = "it may be an outcome, or leave the output free; add quotes, or write -"
+            raise column.refusal(cell, cause)
+    nulls = [cell for cell in column.distinct if cell.lower() == "null"]
+    if "" in column.distinct and not (inputs_are_bits and is_bits(type)):
+        nulls.append("")
+    if nulls:
+        wider = widened(type, codes.values(), [None])
+        codes = {cell: wider.code(type.value(code)) for cell, code in codes.items()}
+        codes |= dict.fromkeys(nulls, wider.code(None))
+        type = wider
+    return Field(column.name, type), [codes.get(cell) for cell in column.cells]
+
+
+def _holds_marks(column: Column) -> bool:
+    """An action that is taken has an X, and one that is not has nothing."""
+    marks = set(column.distinct) - DASHES - {""}
+    has_others = len(marks) < len(column.distinct)
+    return bool(marks) and has_others and marks <= TICKS and not column.is_declared
+
+
+def typed_outcomes(
+    column: Column, cells: Collection[str], *, may_be_bus: bool = False
+) -> tuple[Type, dict[str, int]]:
+    """The type of these cells, and the code of each. Among bits, `x` has none."""
+    fixed = [cell for cell in cells if not _FREE_BIT.fullmatch(cell) or cell == "-"]
+    type = column.type
+    if type is None and column.kind is None:
+        if bits_of(fixed) or not (fixed or (cells and not may_be_bus)):
+            type = BOOL
+        elif may_be_bus and are_bit_strings(fixed):
+            type = bus_of(fixed)
+    if type is not None:
+        vocabulary = vocabulary_for(type, column.holding(cells))
+
+        def code(cell: str) -> int:
+            return vocabulary.code(_word(cell)) if cell.startswith('"') else vocabulary.value(cell)
+
+        return type, column.read(fixed if is_bits(type) else cells, code)
+    values = _values(column, cells)
+    type = Enum(tuple(dict.fromkeys(values.values())))
+    return type, {cell: type.code(value) for cell, value in values.items()}
+
+
+def _word(cell: str) -> Word:
     """An outcome is one value, so it needs no quotes even with a comma in it."""
-    if cell.startswith('"'):
-        first, *others = parse_condition(cell).items
-        if others or not isinstance(first, Constant):
-            raise InputError("an outcome is one value")
-        return first
-    return Constant(" ".join(cell.split()))
+    if not cell.startswith('"'):
+        return Word(" ".join(cell.split()))
+    first, *others = parse_condition(cell, "names").words
+    if others:
+        raise InputError("an outcome is one value")
+    return first
 
 
-def numbers_in(constants: Collection[str]) -> dict[str, Value]:
-    """If all are plain numbers. `5%` and `$5` are kept as written."""
-    is_plain = all(
-        re.fullmatch(r"[-+]?(?!0[0-9])[\d.,]+(?:[eE][-+]?[0-9]{1,2})?", c) for c in constants
-    )
-    ways = readings(constants) if is_plain else []
-    if len(ways) != 1 or len(ways[0]) < len(constants):
-        return {}
-    return {cell: plain_value(number) for cell, number in ways[0].items()}
+def _values(column: Column, cells: Collection[str]) -> dict[str, Value]:
+    words = column.read(cells, _word)
+    if column.kind == "text":
+        return {cell: word.text for cell, word in words.items()}
+    bare = [cell for cell, word in words.items() if not word.quoted]
+    plain = respelled(column, [cell for cell in bare if _may_be_number(cell)])
+    numbers = {cell: number_of(plain.get(cell, cell)) for cell in bare}
+    amounts = {cell: number for cell, number in numbers.items() if number is not None}
+    if any(map(_CODE.fullmatch, amounts)):
+        amounts = {}  # codes, such as 01234, are names
+    names = {cell: word for cell, word in words.items() if cell not in amounts}
+    _refuse_stray_words(column, [cell for cell in bare if cell in names], amounts)
+    refuse_lookalikes({word: (column, cell) for cell, word in names.items()})
+    listed = spellings(names.values())
+    first = {name.casefold(): name for name in reversed(listed)}
+    values: dict[str, Value] = {
+        cell: word.text if word.quoted else first[word.text.casefold()]
+        for cell, word in names.items()
+    }
+    values |= _amounts(amounts, plain, among_names=bool(names) and column.separator is not None)
+    return {cell: values[cell] for cell in cells}
 
 
-def _type(constants: dict[str, Constant], kind: str | None, inputs_are_bits: bool) -> Type:
-    if kind is None and len(bits_of(constants) or ()) == len(constants):
-        return BOOL
-    if kind is None and inputs_are_bits and are_bit_strings(constants):
-        return Bus(max(len(re.sub(r"^0[bB]|[_ ]", "", cell)) for cell in constants))
-    numbers = {} if kind == "string" else numbers_in(constants)
-    return Enum(tuple(dict.fromkeys(numbers.values()) or spellings(constants.values())))
+def _may_be_number(cell: str) -> bool:
+    return number_of(re.sub(r"(?<=\d)[,.' \u00a0\u202f\u2019](?=\d)", "", cell)) is not None
+
+
+def _refuse_stray_words(column: Column, words: Collection[str], numbers: Collection[str]) -> None:
+    if not numbers or column.separator is None:
+        return
+    for word in words:
+        if len(words) < len(numbers) or re.search("[0-9]", word):
+            cause = f"it is no number, as the others are; add quotes, or {column.as_text}"
+            raise column.refusal(word, cause)
+
+
+def _amounts(
+    numbers: Mapping[str, Decimal], plain: Mapping[str, str], *, among_names: bool
+) -> dict[str, Value]:
+    """`5%` and `$5` are kept as written, but two spellings of one amount are one outcome."""
+    units = {cell: getattr(amount_of(plain.get(cell, cell)), "unit", "") for cell in numbers}
+    if not among_names and not any(units.values()):
+        return {cell: plain_value(number) for cell, number in numbers.items()}
+    has_one_unit = len(set(filter(None, units.values()))) < 2
+    first: dict[object, str] = {}
+    return {
+        cell: first.setdefault(number if has_one_unit else (number, units[cell]), cell)
+        for cell, number in numbers.items()
+    }
+
+
+def is_bits(type: Type) -> bool:
+    return type == BOOL or isinstance(type, Bus)
 
 
 def widened(type: Type, used: Iterable[int], more: Iterable[Value]) -> Type:
@@ -83,29 +147,23 @@ def widened(type: Type, used: Iterable[int], more: Iterable[Value]) -> Type:
 
 
 def has(type: Type, value: Value) -> bool:
-    if isinstance(type, Enum):
-        return value in type.values
     with suppress(InputError):
-        return bool(value is not None and type.value(type.code(value)) == value)
+        return bool(type.value(type.code(value)) == value)
     return False
 
 
-def with_values(table: RuleTable, more: Sequence[Iterable[Value]]) -> RuleTable:
-    """The same table, with room for more values of each output."""
-    rows = [*table.rows, *filter(None, [table.default])]
-    types = [
-        widened(field.type, (c for r in rows if (c := r.outcomes[index]) is not None), more[index])
-        for index, field in enumerate(table.outputs)
-    ]
+def code_like(type: Type, value: Value) -> int | None:
+    """Of the value as another table spells it: in any letter case, or with its currency."""
+    if has(type, value):
+        return type.code(value)
+    if not isinstance(type, Enum):
+        return None
+    alike = [code for code, own in enumerate(type.values) if _key(own) == _key(value)]
+    return alike[0] if len(alike) == 1 else None
 
-    def recoded(row: Row) -> Row:
-        triples = zip(table.outputs, types, row.outcomes, strict=True)
-        codes = (c if c is None else new.code(old.type.value(c)) for old, new, c in triples)
-        return evolve(row, outcomes=tuple(codes))
 
-    return evolve(
-        table,
-        outputs=tuple(Field(f.name, type) for f, type in zip(table.outputs, types, strict=True)),
-        rows=tuple(map(recoded, table.rows)),
-        default=table.default and recoded(table.default),
-    )
+def _key(value: Value) -> object:
+    if not isinstance(value, str):
+        return (value, "")
+    amount = None if _CODE.fullmatch(value) else amount_of(re.sub(r",(?=\d{3}\b)", "", value))
+    return (plain_value(amount.number), amount.unit) if amount and amount.unit else value.casefold()

@@ -6,123 +6,85 @@ from typing import Any
 from attrs import evolve
 
 from cegis.errors import InputError
-from cegis.files import StrPath
-from cegis.formats.reading import TABLE_FORMATS, format_by_extension, format_named
-from cegis.formats.tables import doubts, sheets
-from cegis.formats.tables.grid import Grid, read_grid
-from cegis.formats.tables.headers import Layout, layout_of, matching
-from cegis.formats.tables.kinds import has_test, holds_rules
+from cegis.formats.tables.columns import matching
+from cegis.formats.tables.grid import read_grid
 from cegis.formats.tables.observations import observations_of
-from cegis.formats.tables.observed_fields import typed_spec
 from cegis.formats.tables.options import TableOptions
-from cegis.formats.tables.rules import Draft, rule_table
-from cegis.formats.text import decode, read_bytes
+from cegis.formats.tables.roles import Layout, layout_of
+from cegis.formats.tables.rules import Draft, draft_of, rule_table
+from cegis.formats.text import decode
 from cegis.logic.spec import Spec
 
 Content = str | bytes
 
 
 def parse_table(content: Content, format: str, source: str, options: TableOptions) -> Spec:
+    """The spec that a table of either kind states."""
     if format == "dmn":
-        return rule_table(parse_draft(content, format, source, options)).spec()
-    grid, layout = parse_layout(content, format, source, options)
-    asks_for_rules = options.table == "rules" or options.hit or options.unmatched
-    if options.table != "data" and (asks_for_rules or holds_rules(layout)):
-        return rule_table(_draft(grid, layout, options, source)).spec()
-    tested = [column.name for column in layout.outputs if grid.gap and has_test(column)]
-    if len(tested) > len(layout.inputs) and not (options.target or options.table):
-        raise InputError(
-            f"the columns after the empty one are read as outputs, but {tested[0]!r} holds tests; "
-            "put the outputs last, or name them with --target",
-            source,
-        )
-    options.refuse(["hit", "unmatched"], "goes with a rule table, not with --table data", source)
-    if any(column.type for column in (*layout.inputs, *layout.outputs)):
-        options = evolve(options, typed=True)
-    table = observations_of(grid, layout, options, source)
-    return typed_spec(table) if options.typed else table.spec()
+        return rule_table(_dmn_draft(content, source, options)).spec()
+    layout = parse_layout(content, format, source, options)
+    if layout.holds_rules:
+        return rule_table(draft_of(layout, options)).spec()
+    options.refuse(["hit", "unmatched", "listed"], "goes with rules, not --table data", source)
+    return observations_of(layout, options).spec()
 
 
-def read_layout(path: StrPath, *, format: str | None = None, **table: Any) -> tuple[Grid, Layout]:
-    """The cells of a file as text, and which columns are inputs and outputs."""
-    data, source = read_bytes(path)
-    format = format or format_by_extension(source, TABLE_FORMATS) or "csv"
-    return parse_layout(data, format_named(format, TABLE_FORMATS), source, TableOptions(**table))
+def parse_layout(
+    content: Content, format: str, source: str, options: TableOptions, *, as_rules: bool = False
+) -> Layout:
+    """The cells as text, and the role of each column."""
+    options.refuse(["decision"], "goes with a DMN file", source)
+    return layout_of(read_grid(content, format, source, options), options, as_rules=as_rules)
 
 
 def parse_draft(content: Content, format: str, source: str, options: TableOptions) -> Draft:
     """The rows as rules, whatever they look like."""
-    if format != "dmn":
-        return _draft(*parse_layout(content, format, source, options), options, source)
+    if format == "dmn":
+        return _dmn_draft(content, source, options)
+    return draft_of(parse_layout(content, format, source, options, as_rules=True), options)
+
+
+def _dmn_draft(content: Content, source: str, options: TableOptions) -> Draft:
     from cegis.formats.tables.dmn import dmn_draft
 
-    options.refuse(["sheet", "majority"], "does not go with DMN", source)
+    options.refuse(["sheet", "majority", "order", "listed"], "does not go with DMN", source)
     if options.table == "data":
         raise InputError("a DMN table holds rules, not data", source)
-    return dmn_draft(_text(content, source), source, options)
+    text = decode(content, source)
+    if not text.strip():
+        raise InputError("this file is empty", source)
+    return dmn_draft(text, source, options)
+
+
+def column_names(content: Content, format: str, source: str, sheet: str | None) -> list[str]:
+    """Of a table in any format but DMN."""
+    options = TableOptions(sheet=sheet if format in ("workbook", "markdown") else None)
+    return [column.name for column in read_grid(content, format, source, options).columns]
 
 
 def candidate_draft(
     content: Content, format: str, source: str, shared: Mapping[str, Any], *, as_rules: bool
 ) -> Draft | None:
     """None for observations, unless `as_rules`. Options that suit only the spec are left out."""
-    own = {"workbook": "sheet", "dmn": "decision"}.get(format, "hit")
-    options = TableOptions(**{k: v for k, v in shared.items() if k in ("hit", "unmatched", own)})
+    given = TableOptions(**shared)
+    options = TableOptions(hit=given.hit, unmatched=given.unmatched)
     if format == "dmn":
-        return parse_draft(content, format, source, options)
-    grid, layout = parse_layout(content, format, source, options)
-    names, given = [c.name for c in (*layout.inputs, *layout.outputs)], TableOptions(**shared)
-    target = [t for t in given.target if matching(t, names) or matching(t.partition("=")[0], names)]
-    options = evolve(options, target=target, ignore=[c for c in given.ignore if matching(c, names)])
-    layout = layout_of(grid, options, source)
-    is_rules = (
-        as_rules or given.table == "rules" or holds_rules(layout) or options != TableOptions()
+        return _dmn_draft(content, source, evolve(options, decision=given.decision))
+    options = evolve(options, sheet=given.sheet if format == "workbook" else None)
+    grid = read_grid(content, format, source, options)
+    names = [column.name for column in grid.columns]
+
+    def has(name: str) -> bool:
+        return matching(name, names) is not None
+
+    options = evolve(
+        options,
+        table="rules" if given.table == "rules" else None,
+        target=[name for name in given.target if has(name) or has(name.partition("=")[0])],
+        ignore=list(filter(has, given.ignore)),
+        order=given.order if given.order and has(given.order.removeprefix("-")) else None,
+        listed=None if has("outcome") else given.listed,
     )
-    return _draft(grid, layout, options, source) if is_rules else None
-
-
-def parse_layout(
-    content: Content, format: str, source: str, options: TableOptions
-) -> tuple[Grid, Layout]:
-    options.refuse(["decision"], "goes with a DMN file", source)
-    if format == "workbook":
-        data = content if isinstance(content, bytes) else content.encode(errors="replace")
-        grid = sheets.workbook_grid(data, options.sheet, source)
-    else:
-        options.refuse(["sheet"], "goes with a workbook", source)
-        text = _text(content, source)
-        if format == "markdown" or sheets.is_markdown(text):
-            grid = sheets.markdown_grid(text, source)
-        else:
-            grid = read_grid(text, source, "\t" if format == "tsv" else ",")
-    return grid, layout_of(grid, options, source)
-
-
-def _text(content: Content, source: str) -> str:
-    if not (text := decode(content, source)).strip():
-        raise InputError("this file is empty", source)
-    return text
-
-
-def _draft(grid: Grid, layout: Layout, options: TableOptions, source: str) -> Draft:
-    options.refuse(["majority"], "goes with observations (--table data), not with rules", source)
-    outputs = []
-    for column, value in zip(layout.outputs, layout.values, strict=True):
-        if value is not None:
-            name, wanted = f"{column.name}={value}", value.casefold()
-            cells = [str(cell.strip('"').casefold() == wanted) for cell in column.cells]
-            if "True" not in cells:
-                raise InputError(f"column {column.name!r} never holds {value!r}", source)
-            column = evolve(column, name=name, header=name, cells=cells, type=None)
-        outputs.append(column)
-    return Draft(
-        layout.inputs,
-        outputs,
-        grid.lines,
-        source,
-        options.hit,
-        options.unmatched,
-        separator=grid.separator,
-        notes=grid.notes,
-        warnings=[*grid.warnings, *doubts.of_rules(layout, grid, options)],
-    )
+    layout = layout_of(grid, options, as_rules=as_rules)
+    is_rules = as_rules or layout.holds_rules or options.target or options.ignore
+    return draft_of(layout, options) if is_rules else None

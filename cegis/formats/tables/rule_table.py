@@ -1,25 +1,35 @@
 """A rule table with its types settled, and the spec that it states."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
 
 from cegis.errors import InputError
+from cegis.formats.tables.outcomes import widened
+from cegis.formats.tables.reading import Reading, reading_notes, reading_of
+from cegis.formats.text import shown
 from cegis.logic.boxes import Box, box_formula, box_holds
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE, all_of, call, iff, variables
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Enum
-from cegis.solvers.diagram import Diagram
+from cegis.logic.types import BOOL, Enum, Value
+from cegis.solvers.diagram import Space
+from cegis.solvers.sat_space import on_some_space
+
+if TYPE_CHECKING:
+    from cegis.formats.tables.rules import Draft
 
 Outcomes = tuple[int | None, ...]  # a code for each output; None leaves it free
 
 
 @frozen
 class Row:
+    """One rule."""
+
     number: int  # among the file's rules, from 1
     line: int
     box: Box
@@ -27,20 +37,83 @@ class Row:
     cells: tuple[str, ...]  # as written: the inputs, then the outputs
 
 
-@frozen(eq=False)
+@frozen(eq=False, kw_only=True)
 class RuleTable:
+    """Rules as boxes over fields, with the draft that says how each was written."""
+
     signature: Signature
     outputs: tuple[Field, ...]
     rows: tuple[Row, ...]  # in the order in which they are tried, without the default
     default: Row | None  # the last row, if it matches anything; in DMN, the default outputs
     hit: str  # "first", or "unique": rows that overlap must agree
     unmatched: str  # "null" or "free": the outcome where no row matches
-    headers: tuple[str, ...]  # as written: the inputs, then the outputs
-    domain: Box  # the inputs that can occur, where a DMN file declares them
-    source: str
-    notes: tuple[str, ...] = ()
-    warnings: tuple[str, ...] = ()
-    draft: Any = None  # the cells from which it was built
+    domain: Box  # the inputs that can occur, where the file declares them
+    draft: "Draft"
+
+    @property
+    def source(self) -> str:
+        return self.draft.source
+
+    @cached_property
+    def reading(self) -> Reading:
+        columns = [
+            evolve(column, role="outcome")
+            if any(column is c for c in self.draft.outputs)
+            else column
+            for column in self.draft.columns
+        ]
+        return reading_of("rules", self.signature, self.outputs, columns) | {"hit": self.hit}
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """How it was read."""
+        draft = self.draft
+        policy = "the first that matches decides"
+        if self.hit == "unique":
+            policy = "those that overlap must agree"
+        elif draft.order is not None:
+            policy += ", in another order than they are written"
+        shape = f"{len(draft.lines):,} rules, {draft.origin}; {policy}"
+        return (shape, *reading_notes(self.reading), *draft.notes)
+
+    def annotations(self, row: Row) -> dict[str, str]:
+        """What the file says about the rule, by column."""
+        cells = ((column.name, column.cells[row.number - 1]) for column in self.draft.annotations)
+        return {name: cell for name, cell in cells if cell}
+
+    def remarks(self, row: Row) -> list[str]:
+        """Its annotations for a message, but for a number that only repeats the rule's."""
+        return [
+            f"{name} {cell if cell.isalnum() else shown(cell)}"
+            for name, cell in self.annotations(row).items()
+            if cell != str(row.number)
+        ]
+
+    def with_values(self, more: Sequence[Iterable[Value]]) -> "RuleTable":
+        """The same table, with room for more values of each output."""
+        rows = [*self.rows, *filter(None, [self.default])]
+        outputs = []
+        for index, (field, values) in enumerate(zip(self.outputs, more, strict=True)):
+            used = (code for row in rows if (code := row.outcomes[index]) is not None)
+            outputs.append(Field(field.name, widened(field.type, used, values)))
+        if tuple(outputs) == self.outputs:
+            return self
+
+        def recoded(row: Row) -> Row:
+            triples = zip(self.outputs, outputs, row.outcomes, strict=True)
+            codes = (
+                c if c is None else new.type.code(old.type.value(c)) for old, new, c in triples
+            )
+            return evolve(row, outcomes=tuple(codes))
+
+        table = evolve(
+            self,
+            outputs=tuple(outputs),
+            rows=tuple(map(recoded, self.rows)),
+            default=self.default and recoded(self.default),
+        )
+        object.__setattr__(table, "gap", self.gap)  # it is dear to find, and stays the same
+        return table
 
     def deciding(self, point: int) -> Row | None:
         codes = self.signature.codes(point)
@@ -51,26 +124,35 @@ class RuleTable:
         """The smallest input that no row matches."""
         if self.default is not None:
             return None
-        diagram = Diagram(self.signature.bits)
-        left = diagram.bits(self.signature.valid, box_formula(self.signature, self.domain))
-        for row in self.rows:
-            left ^= left & diagram.bits(box_formula(self.signature, row.box))
-        return diagram.lowest(left)
+        return on_some_space(self.signature.bits, self._gap, boxes=len(self.rows))
 
-    def conflicts(self) -> Iterator[tuple[Row, Row, int]]:
+    def _gap(self, space: Space) -> int | None:
+        left = space.bits(self.signature.valid, box_formula(self.signature, self.domain))
+        for row in self.rows:
+            left ^= left & space.bits(box_formula(self.signature, row.box))
+        return space.lowest(left)
+
+    def conflicts(self, most: int | None = None) -> list[tuple[Row, Row, int]]:
         """Rows that must agree and do not, each pair with the smallest input that both match."""
         if self.hit != "unique":
-            return
-        diagram = Diagram(self.signature.bits)
-        possible = diagram.bits(self.signature.valid, box_formula(self.signature, self.domain))
-        sets = [possible & diagram.bits(box_formula(self.signature, r.box)) for r in self.rows]
+            return []
+
+        def first_ones(space: Space) -> list[tuple[Row, Row, int]]:
+            return list(islice(self._conflicts(space), most))
+
+        return on_some_space(self.signature.bits, first_ones, boxes=len(self.rows))
+
+    def _conflicts(self, space: Space) -> Iterator[tuple[Row, Row, int]]:
+        empty = space.full ^ space.full
+        possible = space.bits(self.signature.valid, box_formula(self.signature, self.domain))
+        sets = [possible & space.bits(box_formula(self.signature, r.box)) for r in self.rows]
         # For each output, where earlier rows give it a value, and where they give each value.
-        given = [diagram.empty] * len(self.outputs)
+        given = [empty] * len(self.outputs)
         giving: dict[tuple[int, int], Any] = {}
         for index, (row, points) in enumerate(zip(self.rows, sets, strict=True)):
             is_suspect = False
             for key in ((o, code) for o, code in enumerate(row.outcomes) if code is not None):
-                same = giving.get(key, diagram.empty)
+                same = giving.get(key, empty)
                 is_suspect |= points & given[key[0]] != points & same
                 giving[key], given[key[0]] = same | points, given[key[0]] | points
             if is_suspect:
@@ -80,7 +162,7 @@ class RuleTable:
                     if any(a != b and None not in (a, b) for a, b in pairs) and (
                         both := points & others
                     ):
-                        yield earlier, row, diagram.lowest(both) or 0
+                        yield earlier, row, space.lowest(both) or 0
 
     def _fallback(self, index: int) -> int | None:
         if self.default is not None:
@@ -113,12 +195,33 @@ class RuleTable:
         return RuleList(self.signature, tuple(rules), default)
 
     def check(self) -> None:
-        for one, other, point in self.conflicts():
+        for one, other, point in self.conflicts(1):
             cause = (
                 f"rules {one.number} and {other.number} conflict at {self.signature.text(point)} "
                 f"(lines {one.line} and {other.line}); with --hit first, the earlier one decides"
             )
             raise InputError(cause, self.source, other.line)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self._about_gap(
+            "null", "their outcome is null, or with --unmatched free, a don't-care"
+        )
+
+    def _about_gap(self, unmatched: str, consequence: str) -> tuple[str, ...]:
+        if self.gap is None or self.unmatched != unmatched:
+            return ()
+        return (
+            f"no rule matches some inputs, such as {self.signature.text(self.gap)}; {consequence}",
+        )
+
+    def own_default(self, output: str) -> int | None:
+        """The outcome that the table gives to whatever no rule names, if it has one."""
+        index = [field.name for field in self.outputs].index(output)
+        for row in self.rows:
+            if self.hit == "first" and not any(row.box):
+                return row.outcomes[index]
+        return None if self.default is None and self.gap is None else self._fallback(index)
 
     def spec(self) -> Spec:
         self.check()
@@ -136,8 +239,9 @@ class RuleTable:
                 if p.type != BOOL
             },
             source=self.source,
-            notes=self.notes,
+            notes=(*self.notes, *self._about_gap("free", "they are don't-cares")),
             warnings=self.warnings,
+            reading=self.reading,
             table=self,
         )
         if is_shared:

@@ -1,127 +1,183 @@
 """Settle the types of a rule table's columns, and read its cells with them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Sequence
 
 from attrs import evolve, frozen
 
+from cegis.errors import InputError
 from cegis.formats.limits import MAX_RULES, check_limit, check_signals
-from cegis.formats.tables import doubts
-from cegis.formats.tables.conditions import parse_condition
-from cegis.formats.tables.headers import Column, matching, read_cells
-from cegis.formats.tables.meaning import test_in, tests_of, type_of
-from cegis.formats.tables.outcomes import outcomes_of, with_values
+from cegis.formats.tables.columns import Column, matching
+from cegis.formats.tables.options import TableOptions
+from cegis.formats.tables.outcomes import is_bits, outcomes_of_rules
+from cegis.formats.tables.roles import Layout, evidence
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.formats.text import shown
+from cegis.formats.tables.vocabularies import type_of, vocabulary_for
+from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field, Signature
-from cegis.logic.types import BOOL, Bus, Enum, Number, Type
+from cegis.logic.types import AnyNumber, Enum, Type
 
-T = TypeVar("T")
+_DEFAULT_MARKS = {"default", "(default)", "fallback", "otherwise", "else"}
 
 
-@frozen
+@frozen(kw_only=True)
 class Draft:
     """A rule table as text, from a grid or from DMN."""
 
     inputs: Sequence[Column]
     outputs: Sequence[Column]
+    annotations: Sequence[Column] = ()
     lines: Sequence[int]  # of each rule
     source: str
     hit: str | None = None  # None leaves it to the types, as for `unmatched`
     unmatched: str | None = None
     order: Sequence[int] | None = None  # in which the rules are tried, if not as written
     has_default: bool = True  # whether a last rule that matches anything is the default
-    separator: str = ","
     name: str | None = None  # of a DMN decision
-    notes: Sequence[str] = ("a table",)
-    warnings: Sequence[str] = ()
+    origin: str = ""
+    notes: Sequence[str] = ()
 
-    def read(self, column: Column, cells: Iterable[str], how: Callable[[str], T]) -> dict[str, T]:
-        return read_cells(column, cells, how, self.lines, self.source)
+    @property
+    def columns(self) -> list[Column]:
+        """As the file has them, where it has them side by side."""
+        columns = [*self.inputs, *self.outputs, *self.annotations]
+        if any(column.position is None for column in columns):
+            return [*self.annotations, *self.inputs, *self.outputs]
+        return sorted(columns, key=lambda column: column.position or 0)
+
+    @property
+    def separator(self) -> str:
+        return self.inputs[0].separator or ","
+
+
+def draft_of(layout: Layout, options: TableOptions) -> Draft:
+    """The rows of a grid, taken as rules."""
+    grid = layout.grid
+    options.refuse(["majority"], "goes with observations (--table data), not rules", grid.source)
+    outputs = [
+        column if value is None else _one_value(column, value)
+        for column, value in zip(layout.outputs, layout.values, strict=True)
+    ]
+    is_listed = options.listed is not None
+    return Draft(
+        inputs=_with_default_words(layout.inputs, layout.order),
+        outputs=outputs,
+        annotations=layout.annotations,
+        lines=(layout.annotations or layout.inputs)[0].lines,
+        source=grid.source,
+        hit=options.hit or grid.hit or ("first" if _is_ordered(layout) else None),
+        unmatched=options.unmatched or ("null" if is_listed else None),
+        order=layout.order,
+        origin=grid.origin,
+        notes=grid.notes,
+    )
+
+
+def _is_ordered(layout: Layout) -> bool:
+    return any(column.role == "order" for column in layout.annotations)
+
+
+def _one_value(column: Column, value: str) -> Column:
+    cells = [str(cell.strip('"').casefold() == value.casefold()) for cell in column.cells]
+    if "True" not in cells:
+        raise InputError(f"column {column.name!r} never holds {value!r}", column.source)
+    name = f"{column.name}={value}"
+    return evolve(column, name=name, header=name, cells=cells, type=None, kind=None)
+
+
+def _with_default_words(inputs: Sequence[Column], order: Sequence[int] | None) -> list[Column]:
+    """In a last row that tests nothing else, `default` and `other` mean any."""
+    last = len(inputs[0].cells) - 1 if order is None else order[-1]
+    columns = list(inputs)
+    for row in evidence.catch_all_rows(inputs):
+        for index, column in enumerate(columns):
+            cell = column.cells[row]
+            word = cell.lower()
+            if word not in evidence.DEFAULT_WORDS | _DEFAULT_MARKS or _is_name(column, cell):
+                continue
+            if row == last:
+                columns[index] = evolve(
+                    column, cells=[*column.cells[:row], "any", *column.cells[row + 1 :]]
+                )
+            elif word in _DEFAULT_MARKS:
+                raise column.refusal(
+                    cell, "a default comes last; move it, or for a name add quotes"
+                )
+    return columns
+
+
+def _is_name(column: Column, cell: str) -> bool:
+    if column.kind == "text":
+        return True
+    if isinstance(column.type, Enum):
+        return matching(cell, column.type.values) is not None
+    return cell.lower() == "default" and column.cells.count(cell) > 1
 
 
 def signature_of(drafts: Sequence[Draft], more: Collection[str] = ()) -> Signature:
-    """Fields that serve all the tables, with room for `more` constants."""
+    """Fields that serve all the tables, with room for `more` numbers."""
     named: dict[str, list[Column]] = {}
     for draft in drafts:
         check_limit(len(draft.lines), MAX_RULES, "rules", draft.source)
         earlier = list(named)
         for column in draft.inputs:
-            name = matching(column.name, earlier) or column.name
-            if name in named and isinstance(column.type, Number | Enum):
-                column = evolve(column, type=None)  # it may not narrow an earlier table's column
-            if column.type is None and not (name in named and named[name][0].type):
-                draft.read(column, tests_of([*column.cells, column.allowed or ""]), parse_condition)
-            named.setdefault(name, []).append(column)
-    return Signature(tuple(Field(name, type_of(same, more)) for name, same in named.items()))
+            named.setdefault(matching(column.name, earlier) or column.name, []).append(column)
+    numbers = [text for text in more if number_of(text) is not None]
+    fields = []
+    for name, columns in named.items():
+        type = type_of(columns)
+        if numbers and isinstance(type, AnyNumber):
+            extra = evolve(columns[0], cells=numbers, separator=None, kind="number", allowed=None)
+            type = type_of([*columns, extra])
+        fields.append(Field(name, type))
+    return Signature(tuple(fields))
 
 
 def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
     """`signature` has a field for each input column, and may have more."""
     signature = signature or signature_of([draft])
-    source, count = draft.source, len(draft.lines)
-    check_signals(len(signature.bits), len(draft.outputs), source)
-    tests: list[Sequence[Test | None]] = [[None] * count] * len(signature)
+    check_signals(len(signature.bits), len(draft.outputs), draft.source)
+    tests: list[Sequence[Test | None]] = [[None] * len(draft.lines)] * len(signature)
     domain: list[Test | None] = [None] * len(signature)
-    warnings, types = list(draft.warnings), []
+    inputs_are_bits = True
     for column in draft.inputs:
         index = signature.index(matching(column.name, signature.names) or column.name)
-        types.append(signature.fields[index].type)
-        *tests[index], domain[index] = _tests(draft, column, types[-1])
-        warnings += doubts.of_tests(column, types[-1], draft.lines)
-    inputs_are_bits = all(map(is_bits, types))
-    read = [outcomes_of(column, draft.read, inputs_are_bits) for column in draft.outputs]
+        type = signature.fields[index].type
+        *tests[index], domain[index] = _tests(column, type)
+        inputs_are_bits &= is_bits(type)
+    read = [outcomes_of_rules(column, inputs_are_bits) for column in draft.outputs]
     outputs = tuple(field for field, _ in read)
     are_bits = inputs_are_bits and all(is_bits(field.type) for field in outputs)
-    columns = [*draft.inputs, *draft.outputs]
     parts = zip(
         draft.lines,
         zip(*tests, strict=True),
         zip(*(codes for _, codes in read), strict=True),
-        zip(*(column.cells for column in columns), strict=True),
+        zip(*(column.cells for column in (*draft.inputs, *draft.outputs)), strict=True),
         strict=True,
     )
     rows = [Row(number, *part) for number, part in enumerate(parts, 1)]
-    rows = rows if draft.order is None else [rows[index] for index in draft.order]
+    if draft.order is not None:
+        rows = [rows[index] for index in draft.order]
     default = rows.pop() if draft.has_default and rows and not any(rows[-1].box) else None
-    hit = draft.hit or ("unique" if are_bits else "first")
-    policy = "the first that matches decides" if hit == "first" else "those that overlap must agree"
-    names = ", ".join(shown(field.name) for field in outputs[:8])
     table = RuleTable(
-        signature,
-        outputs,
-        tuple(rows),
-        default,
-        hit,
-        draft.unmatched or ("free" if are_bits else "null"),
-        tuple(column.header for column in columns),
-        tuple(domain),
-        source,
-        (f"{draft.notes[0]}; rules for {names}: {policy}", *draft.notes[1:]),
-        tuple(warnings),
-        draft,
+        signature=signature,
+        outputs=outputs,
+        rows=tuple(rows),
+        default=default,
+        hit=draft.hit or ("unique" if are_bits else "first"),
+        unmatched=draft.unmatched or ("free" if are_bits else "null"),
+        domain=tuple(domain),
+        draft=draft,
     )
-    return table if table.gap is None else _with_gap(table, table.gap)
+    if table.gap is None or table.unmatched == "free":
+        return table
+    return table.with_values([[None]] * len(outputs))
 
 
-def is_bits(type: Type) -> bool:
-    return type == BOOL or isinstance(type, Bus)
-
-
-def _tests(draft: Draft, column: Column, type: Type) -> list[Test | None]:
+def _tests(column: Column, type: Type) -> list[Test | None]:
     """For each rule, and last for the values that the column allows."""
-    cells = [*column.cells, column.allowed or ""]
-    listed = [cell for cell in tests_of(cells) if not (is_bits(type) and cell.lower() == "x")]
-    found = draft.read(column, listed, lambda cell: test_in(cell, type))
-    narrow = {cell: test for cell, test in found.items() if not test.is_any(type)}
-    return [narrow.get(cell) for cell in cells]
-
-
-def _with_gap(table: RuleTable, gap: int) -> RuleTable:
-    message = f"no rule matches some inputs, such as {table.signature.text(gap)}; "
-    if table.unmatched == "free":
-        return evolve(table, notes=(*table.notes, message + "they are don't-cares"))
-    message += "their outcome is null, or with --unmatched free, a don't-care"
-    table = with_values(table, [[None]] * len(table.outputs))
-    return evolve(table, warnings=(*table.warnings, message))
+    allowed = column.allowed or ""
+    tests = column.read(
+        dict.fromkeys([*column.distinct, allowed]), vocabulary_for(type, column).test
+    )
+    return [tests[cell] for cell in (*column.cells, allowed)]

@@ -9,13 +9,25 @@ from cegis.errors import InputError
 from cegis.formats.naming import Namer
 from cegis.formats.tables.feel import FEEL_NAME, feel_name
 from cegis.formats.tables.rule_table import RuleTable
-from cegis.formats.tables.types import AnyName, AnyNumber, Date
+from cegis.formats.writers.cells import span_cell
 from cegis.formats.writers.common import Programs
 from cegis.formats.writers.rows import merged, spans_of
-from cegis.formats.writers.table import span_cell
 from cegis.logic.boxes import Test
+from cegis.logic.field_notation import is_shorter_negated
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type
+from cegis.logic.types import (
+    BOOL,
+    Address,
+    AnyName,
+    AnyNumber,
+    Bus,
+    Date,
+    Enum,
+    Number,
+    Protocol,
+    Time,
+    Type,
+)
 
 _MODEL = "https://www.omg.org/spec/DMN/20191111/MODEL/"
 _NOT_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -25,6 +37,11 @@ def write_dmn(spec: Spec, programs: Programs) -> str:
     signature, outputs, rows = merged(spec, programs)
     if odd := [f.name for f in (*signature, *outputs) if _NOT_XML.search(f.name)]:
         raise InputError(f"XML cannot hold the name {odd[0]!r}")
+    for field in (*signature, *outputs):
+        if isinstance(field.type, Time) or (
+            isinstance(field.type, Address) and field.type.version != 4
+        ):
+            raise InputError(f"cannot write `{field}` as DMN; choose another format")
     numbers = count(1)
 
     def add(parent: Element, tag: str, text: str | None = None, **attributes: str) -> Element:
@@ -75,6 +92,8 @@ def _as_feel(type: Type) -> Type:
 
 
 def _type_name(type: Type) -> str:
+    if isinstance(type, Protocol):
+        return "string"
     if not isinstance(type, Enum):
         return "boolean" if type == BOOL else "date" if type == Date() else "number"
     names = {bool: "boolean", str: "string"}
@@ -83,7 +102,7 @@ def _type_name(type: Type) -> str:
 
 
 def _values(type: Type) -> str | None:
-    if isinstance(type, AnyName | AnyNumber | Date) or type == BOOL:
+    if isinstance(type, AnyName | AnyNumber | Date | Protocol) or type == BOOL:
         return None
     if isinstance(type, Enum):
         return ", ".join(_literal(type, code) for code in range(type.count))
@@ -93,7 +112,7 @@ def _values(type: Type) -> str | None:
 def _entry(type: Type, test: Test | None) -> str:
     if test is None or test.is_any(type):
         return "-"
-    if isinstance(type, AnyName) and test.holds(type.count - 1):
+    if (isinstance(type, AnyName) and test.holds(type.count - 1)) or is_shorter_negated(type, test):
         return f"not({_entry(type, test.complement(type))})"
     if not type.is_ordered:
         return ", ".join(_literal(type, code) for code in test.codes())
@@ -101,6 +120,8 @@ def _entry(type: Type, test: Test | None) -> str:
 
 
 def _literal(type: Type, code: int) -> str:
+    if isinstance(type, Protocol):
+        return f'"{type.value(code)}"'
     if isinstance(type, Enum):
         text = json.dumps(type.value(code), ensure_ascii=False)
         return json.dumps(type.value(code)) if _NOT_XML.search(text) else text

@@ -21,10 +21,12 @@ C = _words("""
     char8_t char16_t char32_t co_await co_return co_yield const_cast contract_assert dynamic_cast
     noreturn reinterpret_cast static_cast
 """)
-C_INTEGERS = frozenset(
-    name
-    for stem in (f"{sign}int{width}" for sign in ("", "u") for width in (8, 16, 32, 64))
-    for name in (f"{stem}_t", f"{stem.upper()}_MIN", f"{stem.upper()}_MAX")
+# What <stdint.h> defines.
+_WIDE = [f"int{kind}{width}" for kind in ("", "_least", "_fast") for width in (8, 16, 32, 64)]
+_INTEGERS = [f"{sign}{stem}" for sign in ("", "u") for stem in (*_WIDE, "intptr", "intmax")]
+_LIMITED = [*_INTEGERS, "size", "ptrdiff", "sig_atomic", "wchar", "wint"]
+C_INTEGERS = frozenset(f"{stem}_t" for stem in _LIMITED) | frozenset(
+    f"{stem.upper()}_{end}" for stem in _LIMITED for end in ("MIN", "MAX", "WIDTH", "C")
 )
 
 # Verilog-2005, then SystemVerilog, then what Icarus adds.

@@ -4,37 +4,25 @@ from collections.abc import Iterator, Sequence
 
 from cegis.errors import InputError
 from cegis.formats.limits import MAX_RULES, check_limit
-from cegis.formats.tables.observations import Observations
-from cegis.formats.tables.rule_table import RuleTable
-from cegis.formats.tables.thresholds import on_columns
 from cegis.formats.writers.common import Programs
 from cegis.formats.writers.typed.dialect import rule_lists
 from cegis.logic.boxes import Box, Test, box_formula
 from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
-from cegis.logic.rule_lists import FieldProgram
+from cegis.logic.programs import CNF, DNF, DecisionList, Program
+from cegis.logic.rule_lists import FieldProgram, RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import Address, Bus, Type
+from cegis.logic.types import BOOL, Address, Bus, Type
 from cegis.solvers.diagram import Diagram
 
 Rows = list[tuple[Box, tuple[int, ...]]]  # the first that matches decides; the last matches all
-
-
-def source_headers(spec: Spec) -> dict[str, str]:
-    """By field, if the spec is a table."""
-    table = spec.table
-    if isinstance(table, Observations):
-        return {c.name: c.header for c in (*table.layout.inputs, *table.layout.outputs)}
-    if isinstance(table, RuleTable):
-        return {c.name: c.header for c in (*table.draft.inputs, *table.draft.outputs)}
-    return {}
 
 
 def merged(spec: Spec, programs: Programs) -> tuple[Signature, list[Field], Rows]:
     if not programs:
         raise InputError("there is no program to write")
     if not any(isinstance(program, FieldProgram) for program in programs.values()):
-        programs = on_columns(spec, programs)
+        programs = {name: _as_list(program, spec.inputs) for name, program in programs.items()}
     signature, lists = rule_lists(programs)
     anything: Box = (None,) * len(signature)
     rows: Rows = []
@@ -53,6 +41,25 @@ def merged(spec: Spec, programs: Programs) -> tuple[Signature, list[Field], Rows
         ]
         rows = _needed(signature, rows)
     return signature, [Field(name, program.type) for name, program in lists.items()], rows
+
+
+def _as_list(program: Program, inputs: Sequence[str]) -> RuleList:
+    if isinstance(program, DNF):
+        rules, default = [(term, True) for term in program.terms], False
+    elif isinstance(program, CNF):
+        rules, default = [(cube, False) for cube in program.excluded], True
+    elif isinstance(program, DecisionList):
+        rules, default = list(program.rules), program.default
+    else:
+        raise InputError("a table holds a DNF, a CNF or a decision list; choose such a --class")
+
+    def box(cube: Cube) -> Box:
+        literals = cube.literals(len(program.inputs))
+        tests = {program.inputs[index]: Test.only(BOOL, int(one)) for index, one in literals}
+        return tuple(map(tests.get, inputs))
+
+    boxes = tuple((box(cube), int(value)) for cube, value in rules)
+    return RuleList(Signature(tuple(map(Field, inputs))), boxes, int(default))
 
 
 def _meet(signature: Signature, one: Box, other: Box) -> Iterator[Box]:
@@ -78,13 +85,13 @@ def spans_of(test: Test, type: Type) -> Sequence[tuple[int, int]]:
     """A test with patterns of bits as intervals alone."""
     spans = list(test.spans)
     for mask, value in test.patterns:
-        block = mask & -mask or type.count
+        block = mask & -mask or type.mask + 1
         free = [1 << i for i in range(block.bit_length(), type.width) if not mask >> i & 1]
         check_limit(1 << len(free), MAX_RULES, "intervals for one pattern of bits", "<result>")
         starts = [value]
         for bit in free:
             starts += [start | bit for start in starts]
-        spans += [(start, start + block - 1) for start in starts]
+        spans += [(start, min(start + block, type.count) - 1) for start in starts]
     plain = Test.of(spans)
     return (plain.complement(type) if test.negated else plain).spans
 

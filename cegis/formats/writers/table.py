@@ -1,42 +1,52 @@
-"""Programs as a rule table in CSV, which reads back with the same meaning."""
+"""Programs as a rule table in CSV, which reads back with the same meaning.
+
+A table is written as its source is: with the same headers, spellings and annotations. But how a
+column is read depends on all its cells, and a shorter table has fewer. So the text is read back,
+and where that gives another table, it is written with everything declared.
+"""
 
 import csv
-import json
 import re
-from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from io import StringIO
 
-from cegis.formats.tables.cells import bit_of, day_of, number_of
-from cegis.formats.tables.conditions import WILDCARDS
-from cegis.formats.tables.headers import split_header
-from cegis.formats.tables.rules import is_bits
-from cegis.formats.tables.types import AnyName, AnyNumber, Date
-from cegis.formats.writers.common import Programs
-from cegis.formats.writers.rows import merged, source_headers, without_conflicts
-from cegis.logic.boxes import Span, Test
-from cegis.logic.field_notation import one_sided, pattern_text
-from cegis.logic.fields import Field
-from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Bus, Enum, Number, Type
+from attrs import frozen
 
-# A letter comes first, so no spreadsheet takes it for a formula, and no reader for a number.
-_BARE = re.compile(r"[^\W\d]\w*(?:[ /+.-]\w+)*\+*")
+from cegis.errors import InputError
+from cegis.formats.tables.columns import Column, parse_header
+from cegis.formats.tables.observations import Observations
+from cegis.formats.tables.options import TableOptions
+from cegis.formats.tables.outcomes import is_bits
+from cegis.formats.tables.reader import parse_draft
+from cegis.formats.tables.rule_table import RuleTable
+from cegis.formats.tables.rules import rule_table, signature_of
+from cegis.formats.writers.annotations import annotations_of, values_of
+from cegis.formats.writers.cells import cell_text, quoted, value_text
+from cegis.formats.writers.common import Programs
+from cegis.formats.writers.rows import Rows, merged, without_conflicts
+from cegis.logic.fields import Field, Signature
+from cegis.logic.spec import Spec
+from cegis.logic.types import AnyName, AnyNumber, Bus, Enum, Number, Protocol, Type
+
+_PLAIN_HEADER = re.compile(r"\w[^\"\n\r\t;|]*(?<! )")
+_FORMULA = re.compile(r"[=+@]|-(?![0-9.]+(?:\.\.-?[0-9.]+)?$)")  # as a spreadsheet sees it
+_RELATIVE = re.compile(r"other|rest|else|^-1$", re.IGNORECASE)  # such a word depends on the others
+
+Cells = list[str]  # a column: its header, and a cell for each row
 
 
 def write_csv(spec: Spec, programs: Programs) -> str:
     signature, outputs, rows = merged(spec, programs)
     if all(is_bits(field.type) for field in (*signature, *outputs)):
         rows = without_conflicts(signature, rows)  # such a table is read as `--hit unique`
-    given = source_headers(spec)
-    inputs = [_header(field, given.get(field.name)) for field in signature]
-    lines = [[*inputs, "", *(_header(f, given.get(f.name), is_output=True) for f in outputs)]]
-    for box, codes in rows:
-        tests = [cell_text(field.type, test) for field, test in zip(signature, box, strict=True)]
-        values = [value_text(field.type, code) for field, code in zip(outputs, codes, strict=True)]
-        lines.append([*tests, "", *values])
-    return csv_text(lines)
+    elif _ends_in_gap(spec, outputs, rows):
+        rows = rows[:-1]
+    table = _Table(spec, signature, outputs, rows)
+    for is_spelled, is_marked in ((True, False), (True, True)):
+        text = table.text(is_spelled=is_spelled, is_marked=is_marked)
+        if table.is_read_from(text):
+            return text
+    return table.text(is_spelled=False, is_marked=True)
 
 
 def csv_text(lines: Sequence[Sequence[str]], separator: str = ",") -> str:
@@ -45,75 +55,156 @@ def csv_text(lines: Sequence[Sequence[str]], separator: str = ",") -> str:
     return text.getvalue()
 
 
-def _header(field: Field, given: str | None, *, is_output: bool = False) -> str:
-    type, is_bare = field.type, bool(re.fullmatch(r"\w[^\"\n\r\t;|]*(?<! )", field.name))
-    if given is not None and is_bare:
-        declared = split_header(given)[1]
-        return given if declared in (None, type) or not is_output else field.name
-    is_bare = is_bare and "  " not in field.name and split_header(field.name)[1] is None
-    name = field.name if is_bare else _quoted(field.name)
-    are_names = isinstance(type, Enum) and all(isinstance(v, str) for v in type.values)
-    if isinstance(type, AnyName | AnyNumber) or (is_output and not isinstance(type, Bus)):
+def _ends_in_gap(spec: Spec, outputs: Sequence[Field], rows: Rows) -> bool:
+    """Whether the last row gives null, as the source does where it has no rule."""
+    if not isinstance(spec.table, RuleTable) or spec.table.default is not None or len(rows) < 2:
+        return False
+    values = values_of(outputs, rows[-1][1])
+    has_fields = not all(is_bits(field.type) for field in spec.table.signature)
+    return has_fields and all(value is None for value in values)
+
+
+@frozen
+class _Table:
+    spec: Spec
+    signature: Signature
+    outputs: Sequence[Field]
+    rows: Rows
+
+    def text(self, *, is_spelled: bool, is_marked: bool) -> str:
+        """`is_marked` says each doubtful role in the header."""
+        columns = [self._input(index, is_spelled) for index in range(len(self.signature))]
+        if is_marked:
+            columns = [[f"{header} (in)", *cells] for header, *cells in columns]
+        columns.append([""] * (len(self.rows) + 1))
+        columns += [self._output(index, is_spelled) for index in range(len(self.outputs))]
+        before, after = self._annotations(is_marked)
+        return csv_text(list(zip(*before, *columns, *after, strict=True)))
+
+    def is_read_from(self, text: str) -> bool:
+        try:
+            draft = parse_draft(text, "csv", "<result>", TableOptions())
+            if draft.order is not None or len(draft.lines) != len(self.rows):
+                return False
+            alone = signature_of([draft])
+            table = rule_table(draft, self.signature)
+        except InputError:
+            return False
+        if alone.names != self.signature.names or len(table.outputs) != len(self.outputs):
+            return False
+        for own, field, column in zip(alone, self.signature, draft.inputs, strict=True):
+            if set(column.cells) != {"any"} and _family(own.type) != _family(field.type):
+                return False
+        read = [*table.rows, *filter(None, [table.default])]
+        outcomes = [values_of(self.outputs, codes) for _, codes in self.rows]
+        return outcomes == [values_of(table.outputs, row.outcomes) for row in read]
+
+    def _source(self, name: str) -> Column | None:
+        table = self.spec.table
+        if isinstance(table, Observations | RuleTable):
+            sides = table.layout if isinstance(table, Observations) else table.draft
+            columns = (*sides.inputs, *sides.outputs)
+            return next((c for c in columns if c.name == name and c.separator), None)
+        return None
+
+    def _input(self, index: int, is_spelled: bool) -> Cells:
+        field, table = self.signature.fields[index], self.spec.table
+        source, spellings = self._source(field.name), {}
+        if source and is_spelled and isinstance(table, RuleTable):
+            for row in reversed(table.rows):
+                cell = source.cells[row.number - 1]
+                if row.box[index] and _can_be_kept(cell, source) and not _RELATIVE.search(cell):
+                    spellings[row.box[index]] = cell
+        cells = [
+            spellings.get(box[index]) or _with_zeros(cell_text(field.type, box[index]), source)
+            for box, _ in self.rows
+        ]
+        if source and is_spelled and (source.kind != "text" or all(map(_is_one_name, cells))):
+            return [_kept_header(field, source), *cells]
+        quotes = field.type.is_open and not is_spelled
+        plain = [cell_text(field.type, box[index], quotes=quotes) for box, _ in self.rows]
+        return [_declared_header(field), *plain]
+
+    def _output(self, index: int, is_spelled: bool) -> Cells:
+        field = self.outputs[index]
+        source = self._source(field.name) if is_spelled else None
+        cells = []
+        for _, codes in self.rows:
+            value = field.type.value(codes[index])
+            is_as_typed = source and value in source.distinct and _can_be_kept(value, source)
+            cells.append(value if is_as_typed else value_text(field.type, codes[index]))
+        if source and source.type in (None, field.type):
+            return [_kept_header(field, source), *cells]
+        return [
+            _declared_header(field) if isinstance(field.type, Bus) else _name(field.name),
+            *cells,
+        ]
+
+    def _annotations(self, is_marked: bool) -> tuple[list[Cells], list[Cells]]:
+        """Those that stand before the inputs, and those that stand after the outcomes."""
+        table, before, after = self.spec.table, list[Cells](), list[Cells]()
+        if not isinstance(table, RuleTable) or table.signature != self.signature:
+            return before, after
+        first_input = table.draft.inputs[0].position or 2
+        for column, cells in annotations_of(table, self.outputs, self.rows):
+            name = column.name if column.name == "#" else _name(column.name)
+            header = f"{name} (note)" if is_marked else name
+            texts = [f"'{cell}" if _FORMULA.match(cell) and cell != "-" else cell for cell in cells]
+            side = before if (column.position or 0) < first_input else after
+            side.append([header, *texts])
+        return before, after
+
+
+def _family(type: Type) -> object:
+    """Types of one family give a cell the same meaning."""
+    if isinstance(type, Enum) and not isinstance(type, Protocol):
+        return Enum
+    return Number if isinstance(type, Number) else type
+
+
+def _can_be_kept(cell: str, source: Column) -> bool:
+    has_own_commas = source.separator != "," and re.search("[0-9],[0-9]", cell)
+    return not (has_own_commas or _FORMULA.match(cell))
+
+
+def _is_one_name(cell: str) -> bool:
+    return not (cell.startswith("not(") or ", " in cell)
+
+
+def _with_zeros(cell: str, source: Column | None) -> str:
+    """Where the source writes codes of one length, such as 02110, so does the result."""
+    if source is None or not any(
+        cell[:1] == "0" and cell[1:2].isdigit() for cell in source.distinct
+    ):
+        return cell
+    lengths = {len(digits) for own in source.distinct for digits in re.findall("[0-9]+", own)}
+    if (
+        len(lengths) > 1
+        or not re.fullmatch(r'[0-9<>=.,"()\[\] not]+', cell)
+        or re.search(r"\d\.\d", cell)
+    ):
+        return cell
+    return re.sub('"?([0-9]+)"?', lambda digits: digits[1].zfill(max(lengths)), cell)
+
+
+def _name(name: str) -> str:
+    is_plain = _PLAIN_HEADER.fullmatch(name) and "  " not in name
+    return name if is_plain and parse_header(name) == (name, None, None, None) else quoted(name)
+
+
+def _kept_header(field: Field, source: Column) -> str:
+    if _FORMULA.match(source.header):
+        return _declared_header(field) if source.is_declared else quoted(field.name)
+    return re.sub(r"(?i) ?\((?:in|input)\)$", "", source.header)
+
+
+def _declared_header(field: Field) -> str:
+    name, type = _name(field.name), field.type
+    if isinstance(type, AnyName):
         return name
-    if isinstance(type, Enum):
+    if isinstance(type, AnyNumber):
+        return f"{name}: number"
+    if isinstance(type, Enum) and not isinstance(type, Protocol):
         values = ", ".join(value_text(type, code) for code in range(type.count))
-        return f"{name}: {{{values}}}" if are_names or not is_output else name
+        return f"{name}: {{{values}}}"
     return f"{name}: {type}"
-
-
-def cell_text(type: Type, test: Test | None) -> str:
-    """An input cell."""
-    if test is None or test.is_any(type):
-        return "any"
-    if test.negated or (isinstance(type, AnyName) and test.holds(type.count - 1)):
-        return f"not({cell_text(type, test.complement(type))})"
-    if not type.is_ordered:
-        return ", ".join(value_text(type, code) for code in test.codes())
-    spans = [span_cell(type, span) for span in test.spans]
-    if isinstance(type, AnyNumber) and spans in (["0"], ["1"]):
-        return f"{spans[0]}..{spans[0]}"  # alone in its column, it would be taken for a bit
-    return ", ".join(spans + [pattern_text(type, pattern) for pattern in test.patterns])
-
-
-def span_cell(type: Type, span: Span, *, feel: bool = False) -> str:
-    """Each end has the constant that the printed rule has."""
-    low, high = span
-
-    def text(code: int) -> str:
-        return f'date("{type.value(code)}")' if feel and type == Date() else value_text(type, code)
-
-    is_dense = isinstance(type, AnyNumber)
-    above, below = one_sided(type, (low, type.count - 1)), one_sided(type, (0, high))
-    is_open = [half is not None and len(half[0]) == 1 for half in (above, below)]
-    if low == high and not (is_dense and (any(is_open) or None in (above, below))):
-        return text(low)
-    if above is None and below is not None:
-        return below[0] + text(high + is_open[1])
-    if below is None and above is not None:
-        return above[0] + text(low - is_open[0])
-    if not (is_dense and any(is_open)):
-        return f"[{text(low)}..{text(high)}]" if feel else f"{text(low)}..{text(high)}"
-    ends = f"{text(low - is_open[0])}..{text(high + is_open[1])}"
-    return f"{'[('[is_open[0]]}{ends}{'])'[is_open[1]]}"
-
-
-def value_text(type: Type, code: int) -> str:
-    """An output cell, or a constant in a test."""
-    if type == BOOL or isinstance(type, Number | Bus):
-        return type.text(code)
-    value = type.value(code)
-    if not isinstance(type, Enum) or not isinstance(value, str):
-        return value if isinstance(value, str) else json.dumps(value)
-    is_special = value.lower() in (*WILDCARDS, "x", "null") or bit_of(value) is not None
-    is_special |= number_of(value) is not None or day_of(value) is not None
-    has_twin = _spellings(type)[value.casefold()] > 1
-    return value if _BARE.fullmatch(value) and not (is_special or has_twin) else _quoted(value)
-
-
-@lru_cache(maxsize=64)
-def _spellings(type: Enum) -> Counter[str]:
-    return Counter(str(value).casefold() for value in type.values)
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=not text.isprintable())

@@ -6,9 +6,14 @@ from attrs import field, frozen
 
 from cegis.errors import InputError
 from cegis.files import StrPath
-from cegis.formats.tables.encoding import encode_table
-from cegis.formats.text import decode, read_bytes
+from cegis.formats.bits import observations_in_bits
+from cegis.formats.tables.observations import observations_of
+from cegis.formats.tables.options import TableOptions
+from cegis.formats.tables.reader import parse_layout
+from cegis.formats.text import read_bytes
 from cegis.logic.points import PointLike, to_point
+
+_THRESHOLDS = 100  # of a column, evenly spread: the fit is approximate in any case
 
 
 @frozen
@@ -26,11 +31,15 @@ class Examples:
 def read_examples(path: StrPath, *, target: str | None = None) -> Examples:
     """Read a CSV or TSV table as `read_spec` does, but keep every row, conflicts included."""
     data, source = read_bytes(path)
-    separator = "\t" if source.lower().endswith(".tsv") else ","
-    table = encode_table(decode(data, source), source, target, separator, noisy=True)
-    (output, wanted), *others = table.outputs.items()
+    options = TableOptions(table="data", target=target)
+    format = "tsv" if source.lower().endswith(".tsv") else "csv"
+    table = observations_of(parse_layout(data, format, source, options), options, noisy=True)
+    names = [field.name for field in table.labels]
+    table = observations_in_bits(table, names[:1], _THRESHOLDS)
+    (output, labels), *others = table.labels.items()
     if others:
-        cause = f"the label has {len(table.outputs)} values; pick one, as in --target {output}"
+        cause = f"the label has {len(table.labels)} values; pick one, as in --target {output.name}"
         raise InputError(cause, source)
-    rows = tuple((point, label == wanted) for point, label in table.rows)
-    return Examples(table.inputs, rows, output=output, warnings=table.warnings)
+    pairs = zip(table.points(), labels, strict=True)
+    rows = tuple((point, bool(label)) for point, label in pairs if label is not None)
+    return Examples(table.signature.bits, rows, output=output.name)

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from cegis.errors import InputError
 from cegis.files import StrPath
-from cegis.formats.tables.cells import bits_of
-from cegis.formats.tables.grid import read_grid
+from cegis.formats.tables.grid.delimited import read_delimited
+from cegis.formats.tables.grid.header import grid_of
+from cegis.formats.tables.vocabularies.bits import bit_of
 from cegis.formats.text import decode, read_bytes, shown
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import MAX_POINTS, Coordinates, Domain, TooLarge, input_names
@@ -19,8 +20,8 @@ _BITS = re.compile(r"[bB]?([01]+)(?:\.0+)?")  # a spreadsheet may have made numb
 def read_concepts(path: StrPath) -> ConceptClass:
     """The format is in docs/learning.md."""
     data, source = read_bytes(path)
-    grid = read_grid(decode(data, source), source, ",")
-    columns = dict(grid.columns)
+    grid = grid_of(read_delimited(decode(data, source), source))
+    columns = {column.header: column.cells for column in grid.columns}
     first = next(iter(columns))
     if first.lower() != "concept":
         raise InputError("the header must start with `concept`, and then name each point", source)
@@ -30,15 +31,13 @@ def read_concepts(path: StrPath) -> ConceptClass:
     if len(columns) > MAX_POINTS:
         raise TooLarge(f"{len(columns):,} points are too many; the limit is {MAX_POINTS:,}", source)
     domain, headings = _domain(list(columns), source)
-    spelled = {cell for column in columns.values() for cell in column}
-    bit_of = {cell: (bits_of([cell]) or {}).get(cell) for cell in spelled}
     names: dict[int, str] = {}
     taken: dict[str, int] = {}
-    for row, (name, line) in enumerate(zip(called, grid.lines, strict=True)):
+    for row, (name, line) in enumerate(zip(called, grid.columns[0].lines, strict=True)):
         table = 0
         for point, heading in enumerate(headings):
             cell = columns[heading][row]
-            if (bit := bit_of[cell]) is None or cell in ("+", "-"):
+            if (bit := bit_of(cell)) is None or cell in ("+", "-"):
                 cause = f"the label at point {heading} must be 0 or 1, not {shown(cell)}"
                 raise InputError(cause, source, line)
             table |= bit << point

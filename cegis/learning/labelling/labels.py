@@ -7,7 +7,8 @@ import numpy as np
 from attrs import Factory, define
 
 from cegis.errors import InputError
-from cegis.formats.tables.cells import bits_of, number_of, plain_value
+from cegis.formats.tables.vocabularies.bits import bits_of
+from cegis.formats.tables.vocabularies.numerals import number_of, plain_value
 
 
 @define

@@ -11,10 +11,14 @@ from attrs import frozen
 from cegis.errors import InputError
 from cegis.files import StrPath, write_atomically
 from cegis.formats.limits import check_limit
-from cegis.formats.tables.cells import MISSING, number_of, plain_value, readings
+from cegis.formats.reading import TABLE_FORMATS, format_by_extension, format_named
+from cegis.formats.tables.columns import Column
 from cegis.formats.tables.grid import Grid
-from cegis.formats.tables.headers import Column
-from cegis.formats.tables.reader import read_layout
+from cegis.formats.tables.measurements import MISSING, NO_VALUE, numbers_in
+from cegis.formats.tables.options import TableOptions
+from cegis.formats.tables.reader import parse_layout
+from cegis.formats.tables.vocabularies.numerals import number_of, plain_value
+from cegis.formats.text import read_bytes
 from cegis.formats.writers.table import csv_text
 from cegis.learning.active.pool import Floats
 
@@ -38,14 +42,16 @@ class PartlyLabelled:
         column, grid, suffix = self._column, self._grid, Path(path).suffix.lower()
         if suffix in (".xlsx", ".dmn"):
             raise InputError("the labelled table is written as .csv or .tsv", os.fspath(path))
-        point = "," if grid.separator != "," and "," in "".join(column.cells) else "."
+        point = "," if column.separator != "," and "," in "".join(column.cells) else "."
         filled = [
             cell if old is not None or new is None else _text(new, point)
             for cell, old, new in zip(column.cells, self.labels, labels, strict=True)
         ]
-        columns = grid.columns | {column.header: filled}
+        columns = {own.header: own.cells for own in grid.columns} | {column.header: filled}
         lines = [list(columns), *zip(*columns.values(), strict=True)]
-        write_atomically(path, csv_text(lines, "\t" if suffix == ".tsv" else grid.separator))
+        write_atomically(
+            path, csv_text(lines, "\t" if suffix == ".tsv" else column.separator or ",")
+        )
 
 
 def read_rows(
@@ -57,46 +63,29 @@ def read_rows(
     sheet: str | None = None,
 ) -> PartlyLabelled:
     """Read a table, its unlabelled rows included. The label is the last column, or `target`."""
-    grid, layout = read_layout(path, format=format, target=target, ignore=ignore, sheet=sheet)
-    source = os.fspath(path)
+    data, source = read_bytes(path)
+    format = format_named(
+        format or format_by_extension(source, TABLE_FORMATS) or "csv", TABLE_FORMATS
+    )
+    options = TableOptions(table="data", target=target, ignore=ignore, sheet=sheet)
+    layout = parse_layout(data, format, source, options)
     if len(layout.outputs) > 1 or layout.values[0] is not None:
         raise InputError("labelling takes one whole column: give its name as the target", source)
-    values = {column.name: _values(column, source) for column in layout.inputs}
+    values = {column.name: _values(column) for column in layout.inputs}
     width = sum(1 if _is_numeric(some) else len(set(some)) for some in values.values())
-    check_limit(width * len(grid.lines), MAX_FEATURE_CELLS, "features in all rows", source)
+    check_limit(
+        width * len(layout.inputs[0].cells), MAX_FEATURE_CELLS, "features in all rows", source
+    )
     rows = tuple(dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True))
     features, (label,) = np.hstack(list(map(_encoded, values.values()))), layout.outputs
-    labels = _values(label, source)
-    mixed = (_stray_word(*column, grid) for column in (*values.items(), (label.name, labels)))
-    warnings = (*grid.warnings, *filter(None, mixed))
-    return PartlyLabelled(rows, features, tuple(labels), label.name, warnings, grid, label)
+    return PartlyLabelled(rows, features, tuple(_values(label)), label.name, (), layout.grid, label)
 
 
-def _stray_word(name: str, values: Sequence[Any], grid: Grid) -> str | None:
-    """A warning, if a column of categories is mostly numbers."""
-    texts = [
-        (value, line)
-        for value, line in zip(values, grid.lines, strict=True)
-        if isinstance(value, str)
-    ]
-    numbers = {text for text in {text for text, _ in texts} if number_of(text) is not None}
-    words = [(text, line) for text, line in texts if text not in numbers]
-    if not 0 < 2 * len(words) < len(texts):
-        return None
-    return "column {!r} is read as categories, since {!r} on line {} is no number".format(
-        name, *words[0]
-    )
-
-
-def _values(column: Column, source: str) -> list[Any]:
-    distinct = set(column.cells)
-    numbers = readings(distinct)
-    if any(other != numbers[0] for other in numbers[1:]):
-        raise InputError(
-            f"in column {column.name!r}, a comma may mark decimals or thousands", source
-        )
-    if numbers and all(number.is_finite() for number in numbers[0].values()):
-        plain = {cell: plain_value(number) for cell, number in numbers[0].items()}
+def _values(column: Column) -> list[Any]:
+    given = [cell for cell in column.distinct if cell.lower() not in NO_VALUE]
+    numbers = {} if column.kind == "text" else numbers_in(column, given)
+    if numbers and all(number.is_finite() for number in numbers.values()):
+        plain = {cell: plain_value(number) for cell, number in numbers.items()}
         return [plain.get(cell) for cell in column.cells]
     spelling = {cell.casefold(): cell for cell in reversed(column.cells)}  # the first one stays
     return [None if cell in MISSING else spelling[cell.casefold()] for cell in column.cells]

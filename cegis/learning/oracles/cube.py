@@ -4,6 +4,8 @@ from typing import Any
 
 from cegis.budget import Stopped
 from cegis.errors import InputError
+from cegis.formats.bits import in_bits
+from cegis.formats.tables.observations import Observations
 from cegis.learning.oracles.messages import Reply, opposite
 from cegis.learning.oracles.oracle import CountingOracle
 from cegis.logic.formula import walk
@@ -22,6 +24,8 @@ from cegis.solvers.table import Table
 def as_function(target: Spec | Program) -> Spec:
     if isinstance(target, Program):
         return Spec.of_functions(target.inputs, {"y0": target.formula})
+    if isinstance(target.table, Observations):
+        target = in_bits(target)
     spec = target.over_parameters()
     if not spec.is_function:
         cause = "a learner needs one output that is a function of the inputs; pick one with --only"

@@ -1,6 +1,6 @@
 """Local search for a short list: descend by merging, shake the list, and descend again."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import count
 from random import Random
 
@@ -23,7 +23,9 @@ def descend(sets: LabelledSets, draft: Draft, shape: Shape, reserve: int = 0) ->
     return draft
 
 
-def wander(sets: LabelledSets, draft: Draft, shape: Shape, rng: Random) -> Iterator[Draft | None]:
+def wander(
+    sets: LabelledSets, draft: Draft, shape: Shape, rng: Random, is_allowed: Callable[[Draft], bool]
+) -> Iterator[Draft | None]:
     """For each shake, the list that it leads to, or None if that is longer than the last."""
     defaults = [code for code in shape.defaults if code != draft.default]
     for turn in count():
@@ -40,7 +42,11 @@ def wander(sets: LabelledSets, draft: Draft, shape: Shape, rng: Random) -> Itera
             torn = rng.sample(range(size), min(size, rng.randint(2, _TORN_OUT)))
             kept = [rule for index, rule in enumerate(draft.rules) if index not in torn]
             shaken = complete(sets, kept, draft.default, shape, rng, 2 * _TORN_OUT)
-        if shaken and len((shaken := descend(sets, shaken, shape)).rules) <= size:
+        if (
+            shaken
+            and len((shaken := descend(sets, shaken, shape)).rules) <= size
+            and is_allowed(shaken)
+        ):
             yield (draft := shaken)
         else:
             yield None

@@ -29,13 +29,17 @@ def bounds(type: Type, test: Test | None) -> Span:
         return 0, type.count - 1
     if len(test.spans) + len(test.patterns) == 1:
         for mask, value in test.patterns:
-            return value, value | mask ^ type.count - 1
+            return _block_ends(type, mask, value)
         return test.spans[0]
     spans = [
         *test.spans,
-        *((value, value | mask ^ type.count - 1) for mask, value in test.patterns),
+        *(_block_ends(type, mask, value) for mask, value in test.patterns),
     ]
     return min((s[0] for s in spans), default=0), max((s[1] for s in spans), default=0)
+
+
+def _block_ends(type: Type, mask: int, value: int) -> Span:
+    return value, min(value | mask ^ type.mask, type.count - 1)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -51,7 +55,7 @@ def join_tests(type: Type, *tests: Test) -> Test | None:
     elif kind == "prefix" or any(test.spans or test.negated for test in tests):
         joined = Test((), (prefix(low, type.width - (low ^ high).bit_length(), type.width),))
     else:
-        shared = type.count - 1
+        shared = type.mask
         for mask, value in (pattern for test in tests for pattern in test.patterns):
             shared &= mask & ~(value ^ low)
         joined = Test((), (Cube(shared, low & shared),))

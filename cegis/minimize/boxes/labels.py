@@ -42,8 +42,19 @@ class Shape:
     defaults: tuple[int, ...]
     width: int | None = None
     max_size: int | None = None
+    keeps_default: bool = False  # no rule may take its place by matching everything
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether all rules have one outcome and the default another, as in a DNF."""
+        return len(self.outcomes) == 1 and self.outcomes[0] not in self.defaults
 
     def admits(self, draft: Draft) -> bool:
+        if self.keeps_default:
+            if draft.default not in self.defaults or not all(any(box) for box, _ in draft.rules):
+                return False
+            if not {code for _, code in draft.rules} <= set(self.outcomes):
+                return False
         if self.max_size is not None and len(draft.rules) > self.max_size:
             return False
         return self.width is None or all(tests_in(box) <= self.width for box, _ in draft.rules)

@@ -107,6 +107,8 @@ def complete(
         elif default in shape.outcomes and not waiting and rng.random() < 0.2:
             missing = left  # an exception that has the default's outcome may pay
         box, code = _new_rule(sets, missing, left, rng)
+        if code not in shape.outcomes:
+            return None
         placed.append((box, code))
         left = minus(left, sets.box(box))
     return Draft(placed, default)

@@ -14,7 +14,9 @@ from cegis.minimize.boxes.sets import Avoided, LabelledSets, minus, replaced
 _SUBSETS = 40  # of a rule's tests, that are tried for a smaller one than dropping in turn leaves
 
 
-def polish(sets: LabelledSets, tight: Draft, stated: Sequence[Rule] = ()) -> Draft:
+def polish(
+    sets: LabelledSets, tight: Draft, stated: Sequence[Rule] = (), *, keeps_default: bool = False
+) -> Draft:
     """Every rule of a tightened list only grows. `stated` rules are preferred as they stand."""
     overlaps = Overlaps(sets.types, [box for box, _ in stated])
     left, rules = sets.care, []
@@ -34,6 +36,8 @@ def polish(sets: LabelledSets, tight: Draft, stated: Sequence[Rule] = ()) -> Dra
                     break
         else:
             box = _rounded(sets, box, avoided)
+        if keeps_default and not any(box):
+            box = least
         left = minus(left, sets.box(box))
         rules.append((box, code))
     return Draft(rules, tight.default)

@@ -46,6 +46,7 @@ class Search:
         self.sample: Sample = {}
         self.witnesses: list[Sample] = []
         self.rng = Random(0)
+        self._must_reach_default = False
         # Each outcome but the default's needs a rule, and each rule but a last one a test.
         codes = self.sets.by_code.keys()
         self.fewest_rules = min(len(codes - {default}) for default in shape.defaults)
@@ -73,12 +74,27 @@ class Search:
     def _offer(self, draft: Draft, *, wins_ties: bool = False) -> bool:
         if not self.shape.admits(draft):
             return False
+        if not self._is_allowed(draft):
+            return False
         if self.best is not None:
             new, old = self._cost(draft), self._cost(self.best)
             if new > old or (new == old and not wins_ties):
                 return False
         self.best = draft
         return True
+
+    def _is_allowed(self, draft: Draft) -> bool:
+        """A default that no input reaches has been replaced, whatever the last line says."""
+        return not self._must_reach_default or self._reaches_default(draft)
+
+    def _reaches_default(self, draft: Draft) -> bool:
+        stage = self.sets.effort
+        self._allow(_ENDLESS)
+        left = self.sets.by_code.get(draft.default, self.sets.empty)
+        rivals = (box for box, code in draft.rules if code == draft.default)
+        is_reached = bool(self.sets.outside(left, rivals))
+        self.sets.effort = stage
+        return is_reached
 
     def _offer_polished(
         self, draft: Draft, *, is_tight: bool = True, wins_ties: bool = True
@@ -89,7 +105,8 @@ class Search:
         if not is_tight:  # cutting a rule down in an untested field could cost it a test
             draft = tighten(sets, draft, Shape((), (), width=len(self.kinds)))
         # Where there are don't-cares the stated thresholds are no better than any others.
-        draft = polish(sets, draft, self.stated.rules if sets.is_total else ())
+        stated = self.stated.rules if sets.is_total else ()
+        draft = polish(sets, draft, stated, keeps_default=self.shape.keeps_default)
         stage.left -= _ENDLESS - sets.effort.left
         sets.effort = stage
         return self._offer(draft, wins_ties=wins_ties)
@@ -104,8 +121,10 @@ class Search:
                     self.kinds[field] = "pattern" if is_mask else "set"
         self._offer(self.stated)
         yield
+        self._must_reach_default = self.shape.keeps_default and self._reaches_default(self.stated)
         self.draft = prune(sets, self.stated)
-        if program.form == "dl" and self.draft.rules and not any(self.draft.rules[-1][0]):
+        ends_in_default = self.draft.rules and not any(self.draft.rules[-1][0])
+        if program.form == "dl" and ends_in_default and not self.shape.keeps_default:
             self.draft = prune(sets, Draft(self.draft.rules[:-1], self.draft.rules[-1][1]))
         one_pass = _OPERATIONS_A_RULE * sets.step * len(self.draft.rules)
         self._offer(self.draft)
@@ -142,7 +161,7 @@ class Search:
         yield
 
     def _wander(self) -> Iterator[None]:
-        drafts, idle = wander(self.sets, self.draft, self.shape, self.rng), 0
+        drafts, idle = wander(self.sets, self.draft, self.shape, self.rng, self._is_allowed), 0
         while idle < _PATIENCE and not self.is_proved:
             idle += 1
             if draft := next(drafts):
@@ -162,7 +181,7 @@ class Search:
         if not self.counts_rules:
             tests = rule_witnesses(sets, draft, self.kinds, rng, by_test=True)
             self.fewest_tests = max(self.fewest_tests, len(tests))
-        if self.shape.outcomes != self.shape.defaults and self.kinds == sets.kinds:
+        if self.shape.is_flat and self.kinds == sets.kinds:
             found = max(term_witnesses(sets, draft, rng), found, key=len)
         self.witnesses = max(self.witnesses, found, key=len)
         self.fewest_rules = max(self.fewest_rules, len(found))
@@ -186,8 +205,8 @@ class Search:
                 size = min(max(self.fewest_tests, 1), most)
                 found = self._template(size).fit(self.fewest_tests)
                 self.fewest_tests += found is None
-            if found:
-                self._offer_polished(found, is_tight=False)
+            if found and not self._offer_polished(found, is_tight=False):
+                return  # it does without the default, so the bound is as high as it gets
             yield
 
     def _break_ties(self) -> Iterator[None]:
@@ -198,7 +217,8 @@ class Search:
                 return
             if not (found := self._template(fewer[0]).fit(fewer[1])):
                 return
-            self._offer_polished(found, is_tight=False)
+            if not self._offer_polished(found, is_tight=False):
+                return
             yield
 
     def fit(self) -> None:

@@ -149,7 +149,7 @@ class BoxSets:
                 high = self.extreme(points, field, -1)[0]
             return Test(((low, high),))
         mask, value = test.patterns[0] if test else (0, 0)
-        for place in reversed(list(ones_of(mask ^ type.count - 1))):
+        for place in reversed(list(ones_of(mask ^ type.mask))):
             self.spend(3)
             ones = points & self._digits[field][place][1]
             if not ones or ones == points:

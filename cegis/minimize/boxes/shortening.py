@@ -16,6 +16,7 @@ def shorten(
     cost: str = "terms",
     width: int | None = None,
     max_size: int | None = None,
+    keeps_default: bool = False,
     budget: Budget,
 ) -> Iterator[tuple[RuleList, int]]:
     """Ever better lists like `program`, which fits the target, each with a proved lower bound.
@@ -23,9 +24,15 @@ def shorten(
     The cost is rules ("terms") or tests ("literals"), and the other breaks ties, so a better list
     may follow one that meets its bound. Only lists within `width` and `max_size` are given; to
     give none is a proof that there is none. Where `program` has a test that is not simple, the
-    bound also holds for lists that have such tests on that field.
+    bound also holds for lists that have such tests on that field. With `keeps_default`, lists have
+    the default of `program`, and a rule gives null only if one of its rules does.
     """
-    search = Search(target, _shape(target, program.form, width, max_size), cost, budget)
+    shape = _shape(target, program.form, width, max_size)
+    if keeps_default and program.form == "dl":
+        used = {code for _, code in program.rules}
+        outcomes = [c for c in shape.outcomes if c in used or program.type.value(c) is not None]
+        shape = Shape(tuple(outcomes) or shape.outcomes, (program.default,), width, max_size, True)
+    search = Search(target, shape, cost, budget)
     last = None
     for _ in search.run(program):
         if search.best is not None:

@@ -12,7 +12,7 @@ from cegis.logic.field_notation import are_named, one_sided
 from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
 from cegis.logic.rule_lists import RuleList
-from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type
+from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Protocol, Type
 
 Lists = Mapping[str, RuleList]
 
@@ -99,12 +99,16 @@ class Dialect(ABC):
 
 def is_named(type: Type) -> bool:
     """Whether its values need names. An enum of whole numbers is just those numbers."""
+    if isinstance(type, Protocol):
+        return False
     return isinstance(type, Enum) and any(v.__class__ is not int for v in type.values)
 
 
 def as_integer(type: Type, code: int) -> int:
     if isinstance(type, Number):
         return type.low + code
+    if isinstance(type, Protocol):
+        return code
     return type.value(code) if isinstance(type, Enum) and not is_named(type) else code
 
 
@@ -118,7 +122,10 @@ def integer_note(field: Field) -> str | None:
     """How its values become integers, unless the declaration shows it."""
     type, name = field.type, json.dumps(field.name)
     if isinstance(type, Address):
-        return f"{name} is an IPv4 address, with its first byte highest."
+        family = "; an IPv4 address is 2 ** 128 plus its 32 bits" if type.version is None else ""
+        return f"{name} is an {type.family} address, with its first byte highest{family}."
+    if isinstance(type, Protocol):
+        return f"{name} is the number of an IP protocol."
     if type.is_open:
         return f"{name} takes its last value for every name that is not listed."
     if isinstance(type, Bus | Enum) or type == BOOL:

@@ -1,20 +1,21 @@
 """Python functions that take and return values as JSON holds them."""
 
 import json
+from typing import TypeGuard
 
 from cegis.formats.naming import renaming_comments
 from cegis.formats.writers import keywords
 from cegis.formats.writers.common import Programs, banner, function_names, lines_text, spellings
 from cegis.formats.writers.typed.dialect import Dialect, rule_lists
-from cegis.logic.boxes import Test
+from cegis.logic.boxes import Span, Test
 from cegis.logic.fields import Field
 from cegis.logic.points import Cube
 from cegis.logic.spec import Spec
-from cegis.logic.types import Address, Bus, Enum, Type, Value
+from cegis.logic.types import Address, Bus, Enum, Number, Protocol, Type, Value
 
 _USED = frozenset({"int", "float", "str", "tuple", "list", "cache", "Literal"})
-_RESERVED = keywords.PYTHON | _USED | {"IPv4Address", "IPv4Network"}
-_ADDRESS_IMPORTS = ["from functools import cache", "from ipaddress import IPv4Address, IPv4Network"]
+_ADDRESS_NAMES = ("IPv4Address", "IPv6Address", "ip_address", "ip_network")
+_RESERVED = keywords.PYTHON | _USED | {"round", *_ADDRESS_NAMES}
 
 
 class _Python(Dialect):
@@ -23,7 +24,7 @@ class _Python(Dialect):
 
     def constant(self, field: Field, code: int) -> str:
         literal = _literal(field.type, code)
-        return f"IPv4Address({literal})" if isinstance(field.type, Address) else literal
+        return f"ip_address({literal})" if isinstance(field.type, Address) else literal
 
     def matches(self, field: Field, pattern: Cube) -> list[str]:
         name, type = self.names[field.name], field.type
@@ -31,11 +32,23 @@ class _Python(Dialect):
             masked = name if pattern.width == type.width else f"{name} & {pattern.mask:#x}"
             return [f"{masked} == {pattern.value:#x}"]
         if Test((), (pattern,)).is_simple(type):
-            return [f'{name} in _network("{type.text(pattern.value)}/{pattern.width}")']
-        return [f"int({name}) & {pattern.mask:#x} == {pattern.value:#x}"]
+            return [f'{name} in _network("{type.block_text(pattern)}")']
+        version = [f"{name}.version == 4"] if type.version is None else []
+        mask, value = (bits & 0xFFFFFFFF for bits in pattern)  # only IPv4 has such masks
+        return [*version, f"int({name}) & {mask:#x} == {value:#x}"]
+
+    def within(self, field: Field, span: Span) -> list[str]:
+        type, name = field.type, self.names[field.name]
+        if type != Address(None) or not isinstance(type, Address):
+            return super().within(field, span)
+        ends = [type.address(code) for code in span]  # two families have no order in Python
+        low, high = (f"({-end.version}, {int(end):#x})" for end in ends)
+        return [f"{low} <= (-{name}.version, int({name})) <= {high}"]
 
     def among(self, field: Field, codes: list[int], *, negated: bool) -> list[str]:
         name, values = self.names[field.name], [self.constant(field, code) for code in codes]
+        if isinstance(field.type, Protocol):  # it may come by name or by number
+            values = list(dict.fromkeys([*values, *map(str, codes)]))
         if len(values) > 1:
             return [f"{name} {'not ' * negated}in ({', '.join(values)})"]
         if values == ["None"]:
@@ -49,27 +62,43 @@ def write_python(spec: Spec, programs: Programs, name: str | None = None) -> str
     functions = function_names(lists, name, _RESERVED)
     dialect = _Python(inputs)
     addresses = [inputs[f.name] for f in signature if isinstance(f.type, Address)]
-    parameters = [
-        f"{inputs[f.name]}: {'IPv4Address | ' * isinstance(f.type, Address)}{_annotation(f.type)}"
-        for f in signature
-    ]
+    parameters = [f"{inputs[f.name]}: {_parameter_annotation(f.type)}" for f in signature]
     returned = {output: _annotation(program.type) for output, program in lists.items()}
-    imports = _ADDRESS_IMPORTS * bool(addresses)
+    imports = []
+    if addresses:
+        used = [name for name in _ADDRESS_NAMES if name.islower() or name in " ".join(parameters)]
+        imports += ["from functools import cache", f"from ipaddress import {', '.join(used)}"]
     if any("Literal[" in text for text in (*parameters, *returned.values())):
         imports.append("from typing import Literal")
     lines = [banner("#"), '"""Each function computes one output."""']
     lines += renaming_comments([*inputs.items(), *functions.items()])
     lines += ["", *imports] if imports else []
-    lines += ["", "_network = cache(IPv4Network)"] if addresses else []
+    lines += ["", "_network = cache(ip_network)"] if addresses else []
     for output, program in lists.items():
         lines += ["", "", f"def {functions[output]}(", *(f"    {p}," for p in parameters)]
         lines.append(f") -> {returned[output]}:")
-        lines += [f"    {address} = IPv4Address({address})" for address in addresses]
+        lines += [f"    {address} = ip_address({address})" for address in addresses]
+        for index, field in enumerate(signature):
+            if _has_decimals(field.type) and any(box[index] for box, _ in program.rules):
+                name = inputs[field.name]
+                lines.append(f"    {name} = round({name}, {field.type.scale})  # as it is declared")
         for box, code in program.rules:
             lines.append(f"    if {dialect.condition(signature, box)}:")
             lines.append(f"        return {_literal(program.type, code)}")
         lines.append(f"    return {_literal(program.type, program.default)}")
     return lines_text(lines)
+
+
+def _has_decimals(type: Type) -> TypeGuard[Number]:
+    """Then a float such as 0.7 - 0.3 must count as the 0.4 that it stands for."""
+    return isinstance(type, Number) and type.scale > 0 and not type.is_dense
+
+
+def _parameter_annotation(type: Type) -> str:
+    if isinstance(type, Address):
+        versions = (4, 6) if type.version is None else (type.version,)
+        return " | ".join([*(f"IPv{version}Address" for version in versions), "str"])
+    return _annotation(type)
 
 
 def _literal(type: Type, code: int) -> str:
@@ -84,6 +113,8 @@ def _text(value: Value) -> str:
 
 
 def _annotation(type: Type) -> str:
+    if isinstance(type, Protocol):
+        return "str | int"
     if type.is_dense or type.is_open:
         return "float" if type.is_dense else "str"
     values = type.values if isinstance(type, Enum) else [type.value(0)]

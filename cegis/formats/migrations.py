@@ -1,0 +1,194 @@
+"""Open the logs, programs and experiment files that earlier releases wrote.
+
+A log is about the spec as it was read then, and names it by a digest. So a table is read again as
+the log's own records describe it, and that reading is used if its digest is the logged one.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from attrs import evolve
+
+from cegis.errors import InputError
+from cegis.formats.bits import in_bits
+from cegis.formats.language.declarations import parse_signature
+from cegis.formats.tables.columns import Column
+from cegis.formats.tables.measurements import NO_VALUE, Measured, fields_of
+from cegis.formats.tables.observations import Observations
+from cegis.formats.tables.outcomes import Codes
+from cegis.formats.tables.rule_table import RuleTable
+from cegis.formats.tables.rules import rule_table
+from cegis.formats.tables.vocabularies.bits import bit_of
+from cegis.logic.fields import Field, Signature
+from cegis.logic.formula import substitute, var
+from cegis.logic.names import quote
+from cegis.logic.spec import Spec
+from cegis.logic.types import AnyName, AnyNumber, Enum, Number
+
+Record = dict[str, Any]
+_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+_COMPARISON = re.compile(
+    rf"(?P<name>{_QUOTED}|\w++)(?: (?P<sign><=|>) (?P<constant>{_QUOTED}|-?[0-9.]+))?"
+)
+
+
+def with_quoted_thresholds(records: Sequence[Record]) -> None:
+    """Release 0.1 printed the input `"age<=30"` as `age <= 30`, and its negation as `age > 30`."""
+    inputs = records[0].get("inputs")
+    if not isinstance(inputs, list) or not any("<=" in str(name) for name in inputs):
+        return
+    bits = {}
+    for name in map(str, inputs):
+        column, _, constant = name.rpartition("<=")
+        bits[quote(column), constant] = quote(name)
+
+    def bit(match: re.Match[str]) -> str:
+        found = bits.get((match["name"], (match["constant"] or "").strip('"')))
+        if found is None or not match["sign"]:
+            return match[0]
+        return found if match["sign"] == "<=" else f"!{found}"
+
+    for record in records:
+        with suppress(KeyError, TypeError, AttributeError):  # whoever uses the record says why
+            for holder, key in _program_texts(record):
+                holder[key] = _COMPARISON.sub(bit, holder[key])
+
+
+def _program_texts(record: Record) -> Iterator[tuple[Record, str]]:
+    if record["event"] == "query":
+        yield from ((record["candidate"], output) for output in record["candidate"])
+    elif record["event"] == "end":
+        outputs = record["result"]["outputs"]
+        yield from ((output, "program") for output in outputs if output["program"])
+
+
+def spec_as_logged(spec: Spec, header: Record, events: Sequence[Record]) -> Spec:
+    """The reading of the spec that the log is about, or else the spec as it is."""
+    named = header.get("spec")
+    digest = named.get("sha256") if isinstance(named, dict) else None
+    if digest is None or (spec.table is None and spec.format != "dimacs"):
+        return spec
+    fields = next((event["fields"] for event in events if "fields" in event), None)
+    for reread in (_as_it_is, _in_bits, _numbered, _observed_as, _with_fields):
+        with suppress(InputError, KeyError, TypeError, ValueError, StopIteration):
+            found = reread(spec, header, fields)
+            if found.digest() == digest:
+                return evolve(found, source=spec.source, format=spec.format, notes=spec.notes)
+    return spec
+
+
+def _as_it_is(spec: Spec, *_: object) -> Spec:
+    return spec
+
+
+def _in_bits(spec: Spec, *_: object) -> Spec:
+    return in_bits(spec)
+
+
+def variable_names(spec: Spec) -> dict[str, str]:
+    """The name of each variable that the first release, and so its programs, knew by number."""
+    if spec.format != "dimacs":
+        return {}
+    names = {f"x{i}": name for i, name in enumerate(spec.inputs) if name != f"x{i}"}
+    return names if names.keys().isdisjoint(spec.inputs) else {}
+
+
+def with_variable_names(text: str, spec: Spec) -> str:
+    """A stored program of a DIMACS file, over the names that the file gives."""
+    names = variable_names(spec)
+    return re.sub(rf"{_QUOTED}|\w+", lambda m: quote(names[m[0]]) if m[0] in names else m[0], text)
+
+
+def table_options(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Of an experiment file. Observations are always read as `typed` asked."""
+    return {key: value for key, value in stored.items() if key != "typed"}
+
+
+def _numbered(spec: Spec, *_: object) -> Spec:
+    """The first release knew a DIMACS file's variables by number alone."""
+    inputs = tuple(f"x{index}" for index in range(len(spec.inputs)))
+    names = {name: var(number) for name, number in zip(spec.inputs, inputs, strict=True)}
+    assume, constraint = substitute([spec.assume, spec.constraint], names)
+    return evolve(spec, inputs=inputs, assume=assume, constraint=constraint)
+
+
+def _observed_as(spec: Spec, header: Record, fields: str | None) -> Spec:
+    """Release 0.1 gave observations a bit for some tests, and an output for each label."""
+    table = spec.table
+    if not isinstance(table, Observations):
+        return spec
+    columns = [*table.layout.inputs, *table.layout.annotations]
+    if fields is None:
+        inputs = [_bit_named(name, columns) for name in header["inputs"]]
+    else:
+        inputs = [_field_like(field, columns) for field in parse_signature(fields)]
+    known = {field.name: (field, codes) for field, codes in table.labels.items()}
+    labels = dict(known.get(name) or _label_named(name, table) for name in header["outputs"])
+    found = evolve(table, inputs=inputs, labels=labels)
+    return evolve(found.spec(), signature=None if fields is None else found.signature)
+
+
+def _bit_named(name: str, columns: Sequence[Column]) -> Measured:
+    def holding(column: Column) -> list[bool] | None:
+        rest = name.removeprefix(column.name)
+        if not rest:
+            return [bool(bit_of(cell)) for cell in column.cells]
+        if rest == "=?":
+            return [cell.lower() in NO_VALUE for cell in column.cells]
+        if rest.startswith("="):
+            return [_is_spelled(cell, rest[1:]) for cell in column.cells]
+        if not rest.startswith("<="):
+            return None
+        field, codes = fields_of(column)[0]
+        after = field.type.bisect(rest[2:])[1]
+        return [code < after for code in codes]
+
+    found = (holding(column) for column in columns if name.startswith(column.name))
+    return Measured(Field(name), list(map(int, next(filter(None, found)))))
+
+
+def _is_spelled(cell: str, value: str) -> bool:
+    return cell == value or (bit_of(cell) is not None and bit_of(cell) == bit_of(value))
+
+
+def _field_like(field: Field, columns: Sequence[Column]) -> Measured:
+    column = next(c for c in columns if field.name in (c.name, f"{c.name}=?"))
+    readings = [evolve(column, kind="text"), column] if isinstance(field.type, Enum) else [column]
+    found = (measured for reading in readings for measured in fields_of(reading))
+    return next(measured for measured in found if str(measured.field) == str(field))
+
+
+def _label_named(name: str, table: Observations) -> tuple[Field, Codes]:
+    column = next(c for c in table.layout.outputs if name.startswith(f"{c.name}="))
+    codes = next(codes for field, codes in table.labels.items() if field.name == column.name)
+    wanted = codes[column.cells.index(name.removeprefix(f"{column.name}="))]
+    return Field(name), [None if code is None else int(code == wanted) for code in codes]
+
+
+def _with_fields(spec: Spec, header: Record, fields: str | None) -> Spec:
+    """Release 0.1 took ports for any numbers, and protocols for any names."""
+    table = spec.table
+    if not isinstance(table, RuleTable) or fields is None:
+        return spec
+    today = {str(field): field for field in table.signature}
+    logged = parse_signature(fields)
+    signature = Signature(tuple(today.get(str(field)) or _undeclared(field) for field in logged))
+    found = rule_table(table.draft, signature).spec()
+    if _tests(found.table) != _tests(table):
+        return spec  # a word was misread then, so the log's answers are about another table
+    return found
+
+
+def _undeclared(field: Field) -> Field:
+    type = field.type
+    if isinstance(type, Number):
+        type = AnyNumber(type.low, type.high, type.scale)
+    elif isinstance(type, Enum):
+        type = AnyName(type.values)
+    return Field(field.name, type)
+
+
+def _tests(table: RuleTable) -> list[tuple[bool, ...]]:
+    return [tuple(test is None for test in row.box) for row in table.rows]

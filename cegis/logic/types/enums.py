@@ -1,0 +1,70 @@
+"""Types that list their values."""
+
+import enum
+from collections.abc import Collection
+from contextlib import suppress
+from decimal import Decimal
+from functools import cached_property
+
+from attrs import frozen
+
+from cegis.errors import InputError, close_match
+from cegis.logic.names import quote
+from cegis.logic.types.base import Type, Value, value_text
+
+
+@frozen(cache_hash=True)
+class Enum(Type):
+    """Names, or any other values, in the order of their declaration."""
+
+    values: tuple[Value, ...]
+
+    @property
+    def count(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def _codes(self) -> dict[Value, int]:
+        by_text = {self.text(code): code for code in range(self.count)}
+        return by_text | {value: code for code, value in enumerate(self.values)}
+
+    def value(self, code: int) -> Value:
+        return self.values[code]
+
+    def code(self, value: Value) -> int:
+        with suppress(KeyError, TypeError):
+            return self._codes[value.name if isinstance(value, enum.Enum) else value]
+        names = [str(known) for known in self.values]
+        listing = f" of {self}" if len(str(self)) < 80 else ""
+        raise InputError(f"{value!r} is not a value{listing}{close_match(str(value), names)}")
+
+    def text(self, code: int) -> str:
+        value = self.values[code]
+        if not isinstance(value, str):
+            return _decimal(value) if isinstance(value, float) else value_text(value)
+        return '"null"' if value == "null" and None in self.values else quote(value)
+
+    def __str__(self) -> str:
+        return "{" + ", ".join(map(self.text, range(self.count))) + "}"
+
+
+def _decimal(number: float) -> str:
+    """The spec language has no exponents."""
+    return f"{Decimal(str(number)):f}"
+
+
+@frozen(cache_hash=True)
+class AnyName(Enum):
+    """The names that a table lists, and a last value that stands for every other name."""
+
+    is_open = True
+
+    @classmethod
+    def around(cls, names: Collection[str]) -> "AnyName":
+        other, taken = "other", {name.casefold() for name in names}
+        while other in taken:
+            other += "_"
+        return cls((*names, other))
+
+    def code(self, value: Value) -> int:
+        return self._codes.get(value, self.count - 1) if isinstance(value, str) else self.count - 1
