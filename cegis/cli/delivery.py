@@ -14,7 +14,7 @@ from cegis.cli.summary import summary
 from cegis.errors import InputError
 from cegis.files import refuse_overwriting, write_atomically
 from cegis.formats.reading import format_by_extension
-from cegis.formats.writing import check_writable, emit_format
+from cegis.formats.writing import check_writable, emit_format, with_remarks
 from cegis.logic.spec import Spec
 from cegis.run.result import RESULT_VERSION, Result
 
@@ -159,5 +159,7 @@ class Delivery:
                 return sygus.write_response(solved, result.programs)
             return sygus.write_failure(spec, result.status == "unrealizable")
         if (self.format or self.file) and result.programs:
-            return formats.emit(self.format or "cegis", solved, result.programs, name=self.name)
+            format = self.format or "cegis"
+            text = formats.emit(format, solved, result.programs, name=self.name)
+            return with_remarks(format, text, result.caveats)
         return None

@@ -6,7 +6,7 @@ from cegis.errors import InputError
 from cegis.plugins import load_attribute, load_plugin
 from cegis.protocol.oracle import Oracle
 
-_DECLARATION = re.compile(r":\s*(?:\{|-?\d[\d._]*\s*\.\.|bits\[|ipv4|bool|date)")
+_DECLARATION = re.compile(r":\s*(?:\{|-?\d[\d._]*\s*\.\.|bits\[|[a-z])")
 
 
 def outside_oracle(

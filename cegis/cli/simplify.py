@@ -13,6 +13,7 @@ from cegis.cli.delivery import Check, Delivery, Emit, Name, Output
 from cegis.cli.progress import ProgressLine
 from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.errors import InputError
+from cegis.oracles.forms import program_text
 from cegis.run.options import as_needed_for
 from cegis.run.result import Interrupted, Result
 from cegis.simplifying.api import simplify, stating
@@ -70,8 +71,8 @@ def command(
         with clock.enforced():
             if spec_file is not None:
                 spec = formats.read_spec(spec_file, format=format_name, **table)
-            else:  # with a line end, it cannot be taken for a file name
-                spec = stating(f"{formula}\n", _declared(inputs))
+            else:
+                spec = stating(program_text(str(formula)), _declared(inputs))
     except Stopped as stop:
         delivery.nothing_read(str(stop), timeout)
     settings = {"share": share or delivery.needs_bits, "program_class": program_class}

@@ -51,6 +51,8 @@ def _verdict(output: OutputResult, result: Result) -> str:
     if output.program is None:
         return f"{' after '.join([output.status, *asked])}: {output.reason}"
     parts = [_size(output.program), "verified" if output.status == "solved" else "probably correct"]
+    if result.held:
+        parts[-1] += " with " + " ".join(f"{name}={value}" for name, value in result.held.items())
     if output.status == "solved" and result.shared is None:
         parts.append(minimality(output.minimal, output.lower_bound))
         if isinstance(result, Simplification) and output.name in result.kept_defaults:

@@ -15,6 +15,7 @@ from cegis.formats.candidates import CandidateFile, programs_of_table
 from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
 from cegis.formats.text import decode, read_bytes
 from cegis.logic.spec import Spec
+from cegis.oracles.forms import program_text
 from cegis.oracles.verifier import Verifier
 from cegis.protocol.answers import Answer, Counterexample, NoneNearby, Unknown
 from cegis.rules.registry import setting_warnings
@@ -76,7 +77,7 @@ def command(
             chosen = flags.rule_from_flags(rule, ties, weights, spec)
             verifier = Verifier(spec, rule=chosen, backend=backend, seed=seed)
             flags.warn(spec.notes, "note")
-            candidate: Any = f"{program}\n"  # with a line end, it cannot be taken for a file name
+            candidate: Any = program_text(program or "")
             rules = None if draft is None else _table_for(draft, spec)
             flags.warn([f"{rules.source}: {note}" for note in rules.notes] if rules else [], "note")
             if rules is not None:

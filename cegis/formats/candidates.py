@@ -49,8 +49,9 @@ def parse_program(
     Without `inputs`, they are the names in order of first appearance. They may also be fields, as a
     spec's `signature` or as text such as `age: 0..120 member`; `type` is then that of the value.
     """
-    if isinstance(inputs, str) and ":" in inputs:
-        inputs = parse_signature(inputs)
+    if isinstance(inputs, str):
+        declared = parse_signature(inputs)
+        inputs = declared if ":" in inputs else declared.names
     if isinstance(type, str):
         type = parse_signature(f"value: {type}").fields[0].type
     if isinstance(inputs, Sequence) and (program := printed_normal_form(str(text), tuple(inputs))):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, compress
 
-from cegis.errors import InputError
+from cegis.errors import InputError, close_match
 from cegis.formats.limits import check_signals
 from cegis.formats.naming import complete_names, original_names
 from cegis.formats.rows import cube_of, first_overlap, skip_directive
@@ -31,10 +31,11 @@ _INVERTED = re.compile(r"^#\.phase +1*0", re.MULTILINE)
 def parse_pla(text: str, source: str) -> Spec:
     file = _PlaFile(source)
     file.read(pair for pair in numbered_lines(text) if pair[1].lstrip()[:1] not in "#")
-    if _INVERTED.search(text):
-        file.warnings.append(
-            "a #.phase comment says that some outputs are inverted; they are read as written"
+    if comment := _INVERTED.search(text):
+        cause = (
+            "this comment says that some outputs are inverted; to read them as written, delete it"
         )
+        raise InputError(cause, source, text.count("\n", 0, comment.start()) + 1)
     return file.spec(original_names(text))
 
 
@@ -53,6 +54,7 @@ class _PlaFile:
         self._warned_of_blanks = False
 
     def read(self, lines: Iterator[tuple[int, str]]) -> None:
+        has_end = False
         for number, whole in lines:
             line = whole.partition("#")[0].strip()
             if not line.startswith("."):
@@ -67,16 +69,29 @@ class _PlaFile:
             if word.lower() not in (".e", ".end"):
                 self._directive(word.lower(), args, number)
                 continue
-            if after := next(lines, None):
-                self.warnings.append(f"line {after[0]} and the rest follow {word} and are ignored")
+            self._after_end(word, lines)
+            has_end = True
             break
         self._end_of_rows()
         for word in (".i", ".o"):
             if word not in self.counts:
                 raise InputError(f"a PLA file needs a {word} line", self.source)
-        if self.counts.get(".p", len(self.cubes)) != len(self.cubes):
-            promised = self.counts[".p"]
-            self.warnings.append(f".p announces {promised} rows, but there are {len(self.cubes)}")
+        promised = self.counts.get(".p", len(self.cubes))
+        mismatch = f".p announces {promised} rows, but there are {len(self.cubes)}"
+        if promised > len(self.cubes) and not has_end:
+            raise InputError(f"{mismatch} and no .e, so the file may be cut short", self.source)
+        if promised != len(self.cubes):
+            self.warnings.append(mismatch)
+
+    def _after_end(self, word: str, lines: Iterator[tuple[int, str]]) -> None:
+        rest = list(lines)
+        for number, line in rest:
+            if re.fullmatch(r"[01\-~| \t]*[01][01\-~| \t]*", line):
+                raise InputError(
+                    f"this row comes after {word}, which ends the file", self.source, number
+                )
+        if rest:
+            self.warnings.append(f"line {rest[0][0]} and the rest follow {word} and are ignored")
 
     def _directive(self, word: str, args: list[str], line: int) -> None:
         if word in (".i", ".o", ".p"):
@@ -100,6 +115,8 @@ class _PlaFile:
         elif word in _UNSUPPORTED:
             raise InputError(f"{word} ({_UNSUPPORTED[word]}) is not supported", self.source, line)
         elif word not in (".model", ".name"):
+            if hint := close_match(word, (".type", ".ilb")):
+                raise InputError(f"unknown directive {shown(word)}{hint}", self.source, line)
             skip_directive(word, line, self.warnings)
 
     def _add_labels(self, word: str, labels: list[str], line: int) -> None:

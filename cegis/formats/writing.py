@@ -1,6 +1,7 @@
 """Choose the writer for a format."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import PurePath
 from typing import Any
@@ -30,6 +31,8 @@ _WRITERS = {
 }
 EMIT_FORMATS = tuple(_WRITERS)
 _NAMED = ("python", "c", "header", "verilog", "smt2")  # their writers also take a name
+_COMMENTS = {"smt2": (";", ""), "dmn": ("<!--", " -->")}
+_COMMENTS |= dict.fromkeys(("c", "header", "verilog"), ("//", ""))
 _HEADERS = ("h", "hpp")
 
 
@@ -55,6 +58,18 @@ def emit(
     options: dict[str, Any] = {"header": True} if format == "header" else {}
     text: str = writer(spec, programs, *([] if name is None else [name]), **options)
     return text
+
+
+def with_remarks(format: str, text: str, remarks: Sequence[str]) -> str:
+    """The text of a file, with a comment near its top for each remark."""
+    lines = text.splitlines(keepends=True)
+    opening, closing = _COMMENTS.get(format, ("#", ""))
+    # A table has no version line, and Python takes `coding=` on its second line for an order.
+    place = {"csv": 0, "python": 2}.get(format, 1)
+    for remark in reversed(remarks):
+        plain = re.sub(r"[^\w .:=%()\'-]|-(?=-)", " ", remark, flags=re.ASCII)
+        lines.insert(place, f"{opening} Note: {plain}.{closing}\n")
+    return "".join(lines)
 
 
 def check_writable(format: str, *, typed: bool = False, name: str | None = None) -> None:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from attrs import frozen
@@ -12,6 +13,7 @@ from cegis.protocol.counter import Record
 from cegis.version import __version__
 
 LOG_VERSION = 1
+_HEAD_BYTES = 100
 
 
 @frozen
@@ -23,10 +25,22 @@ class LogFile:
 
 
 def start_log(path: StrPath, command: str, header: Mapping[str, Any]) -> JsonLinesWriter:
+    refuse_other_file(path)
     writer = JsonLinesWriter(path)
     start = {"version": LOG_VERSION, "event": "start", "cegis": __version__, "command": command}
     writer.write({**start, **header})
     return writer
+
+
+def refuse_other_file(path: StrPath) -> None:
+    """A new log may replace an old one, but nothing else."""
+    if not os.path.isfile(path):
+        return
+    with suppress(OSError), open(path, "rb") as file:
+        head = file.read(_HEAD_BYTES)
+        if head.strip() and not (head.startswith(b"{") and b'"event": "start"' in head):
+            cause = "this file exists and is no query log, so it is not overwritten"
+            raise InputError(cause, os.fspath(path))
 
 
 def read_log(path: StrPath) -> LogFile:

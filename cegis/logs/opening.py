@@ -5,7 +5,7 @@ import json
 from cegis.errors import InputError
 from cegis.files import JsonLinesWriter, StrPath, same_file, write_atomically
 from cegis.logic.spec import Spec
-from cegis.logs.file import LogFile, continue_log, read_log, start_log
+from cegis.logs.file import LogFile, continue_log, read_log, refuse_other_file, start_log
 from cegis.protocol.counter import Record
 
 _FREE_TO_CHANGE = ("minimize", "share")  # they do not affect what was asked
@@ -23,6 +23,7 @@ def open_log(
     earlier = read_log(resume)
     _require_same_run(earlier, json.loads(json.dumps(header)))
     if log is not None and not same_file(log, resume):
+        refuse_other_file(log)
         records = [earlier.header, *(record for _, record in earlier.events)]
         write_atomically(log, "".join(json.dumps(record) + "\n" for record in records))
         return JsonLinesWriter(log, append=True), earlier

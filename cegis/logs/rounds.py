@@ -21,7 +21,7 @@ from cegis.logs.wire import (
     types_to_json,
 )
 from cegis.plugins import is_builtin
-from cegis.protocol.answers import Answer, Unknown
+from cegis.protocol.answers import Answer, ProbablyCorrect, Unknown, Verified
 from cegis.protocol.counter import Record
 from cegis.protocol.messages import EQUIVALENCE, Candidate, Problem, Question, Round, round_of
 from cegis.protocol.oracle import checked_names
@@ -81,6 +81,11 @@ class QueryRecord:
     line: int
     record: Record
     was_answered: bool
+
+    def without_acceptance(self) -> "QueryRecord":
+        """If the candidate was accepted, the query is to be put again."""
+        is_accepted = self.record["answer"]["status"] in (Verified.status, ProbablyCorrect.status)
+        return evolve(self, was_answered=self.was_answered and not is_accepted)
 
     def round(
         self, problem: Problem, rule: Rule, proposed: Candidate | None = None

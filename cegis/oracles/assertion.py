@@ -1,15 +1,17 @@
 """The verifier as an assertion, for test suites."""
 
-import warnings
-from contextlib import suppress
+import ast
+from typing import Any
 
-from cegis.budget import Budget, Stopped
-from cegis.logic.fields import Signature
-from cegis.oracles.checker import vacuity_warnings
-from cegis.oracles.coerce import conditions_of, is_formula, precedence_warnings
-from cegis.oracles.forms import Assumptions, Inputs, SpecLike, inputs_of, pinned
+from cegis.formats.conditions.values import Values
+from cegis.logic.fields import Field, Signature
+from cegis.logic.formula import TRUE
+from cegis.logic.rule_lists import FieldExpression
+from cegis.logic.types import BOOL, value_text
+from cegis.oracles.coerce import conditions_of, is_formula, refuse_ambiguous
+from cegis.oracles.forms import Assumptions, Inputs, SpecLike, inputs_of, pinned, python_tree
 from cegis.oracles.verifier import CandidateLike, Verifier
-from cegis.protocol.answers import Counterexample, Verified
+from cegis.protocol.answers import Answer, Counterexample, Verified
 
 
 def assert_equivalent(
@@ -21,23 +23,60 @@ def assert_equivalent(
     by_position: bool = False,
     timeout: float | None = None,
 ) -> None:
-    """Raise AssertionError, showing the smallest counterexample, unless equivalence is proved."""
+    """Raise AssertionError, showing the smallest counterexample, unless equivalence is proved.
+
+    Two Python expressions must have equal values, not only the same truth.
+    """
     __tracebackhide__ = True  # pytest then points at the caller
     assumed = conditions_of(assume)
-    for warning in precedence_warnings(expected, actual, *assumed):
-        warnings.warn(warning, stacklevel=2)
+    refuse_ambiguous(expected, actual, *assumed)
+    difference = None
     if is_formula(expected) and is_formula(actual) and not by_position:
-        if not isinstance(inputs, str | Signature):
+        is_declared = isinstance(inputs, Signature) or (isinstance(inputs, str) and ":" in inputs)
+        if not is_declared:
             expected, actual, *assumed = map(pinned, (expected, actual, *assumed))
         # Either side may mention inputs that cancel out.
         inputs = inputs_of([expected, actual, *assumed], inputs, assumed, are_all=True)
-    with Verifier(expected, inputs=inputs, assume=assumed, rule="smallest") as verifier:
-        with suppress(Stopped):  # only the warning is lost
-            budget = Budget().within(timeout)
-            for warning in vacuity_warnings(verifier.spec, budget) if assumed else ():
-                warnings.warn(warning, stacklevel=2)
-        answer = verifier.check(actual, by_position=by_position, timeout=timeout)
+        one, other = (python_tree(side, declared=is_declared) for side in (expected, actual))
+        if one is not None and other is not None:
+            difference = _Difference.of(one, other, inputs)
+    answer: Answer
+    if difference is None:
+        with Verifier(expected, inputs=inputs, assume=assumed, rule="smallest") as verifier:
+            answer = verifier.check(actual, by_position=by_position, timeout=timeout)
+    else:
+        with Verifier(difference.same, assume=assumed, rule="smallest") as verifier:
+            answer = verifier.check(TRUE, timeout=timeout)
     if isinstance(answer, Counterexample):
-        raise AssertionError(f"not equivalent: {answer}")
+        raise AssertionError(f"not equivalent: {difference.at(answer) if difference else answer}")
     if not isinstance(answer, Verified):
         raise AssertionError(f"equivalence is undecided: {answer}")
+
+
+class _Difference:
+    """Of two expressions whose values are not only True and False."""
+
+    def __init__(self, one: ast.expr, other: ast.expr, signature: Signature) -> None:
+        self._signature, self._values = signature, Values(signature)
+        self._sides = self._values.cases(one), self._values.cases(other)
+
+    @classmethod
+    def of(cls, one: ast.expr, other: ast.expr, inputs: Any) -> "_Difference | None":
+        """None for two conditions."""
+        signature = (
+            inputs if isinstance(inputs, Signature) else Signature(tuple(map(Field, inputs)))
+        )
+        found = cls(one, other, signature)
+        are_conditions = all(
+            not computed and set(constants) <= {False, True} for constants, computed in found._sides
+        )
+        return None if are_conditions else found
+
+    @property
+    def same(self) -> FieldExpression:
+        return FieldExpression(self._signature, BOOL, (self._values.same(*self._sides),), "")
+
+    def at(self, answer: Counterexample) -> str:
+        point = int(answer.point or "0", 2)
+        wanted, found = (value_text(self._values.at(side, point)) for side in self._sides)
+        return f"at {self._signature.text(point)} the value should be {wanted}, but is {found}"

@@ -7,6 +7,7 @@ from random import Random
 from attrs import evolve
 
 from cegis.budget import Budget
+from cegis.errors import InputError
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, calls_in, support, walk
 from cegis.logic.points import to_bits, to_point, to_values
@@ -139,9 +140,15 @@ def _code(field: Field, bits: Mapping[str, bool]) -> int:
     return to_point(bits, field.bits)
 
 
-def vacuity_warnings(spec: Spec, budget: Budget) -> tuple[str, ...]:
+def check_assumptions(spec: Spec, budget: Budget) -> tuple[str, ...]:
+    """Refuse assumptions that no input meets. SyGuS allows them, so there they get a warning."""
     if spec.assume is (TRUE if spec.signature is None else spec.signature.valid):
+        return ()
+    if spec.table is not None and spec.assume.op == "cover":
         return ()
     if engine_for(spec.inputs, spec.assume, budget).find(spec.assume) is not None:
         return ()
-    return (f"{spec.source}: the assumptions contradict each other, so any program meets the spec",)
+    cause = "the assumptions contradict each other, so any program meets the spec"
+    if spec.format != "sygus":
+        raise InputError(cause, spec.source)
+    return (f"{spec.source}: {cause}",)

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from cegis import formats
 from cegis.errors import InputError, close_match
-from cegis.formats.conditions.syntax import precedence_warning
+from cegis.formats.conditions.syntax import is_python, precedence_clash
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, all_of, substitute, variables
 from cegis.logic.names import quote
@@ -20,6 +20,7 @@ from cegis.oracles.forms import (
     Inputs,
     as_field_program,
     as_program,
+    as_truth,
     inputs_of,
     over,
     parsed_if_bits,
@@ -41,6 +42,7 @@ def as_spec(given: Any, inputs: Inputs | None = None, assume: Any = None) -> Spe
     `assume` is a condition on the inputs, or a list of them.
     """
     assumed = conditions_of(assume)
+    refuse_ambiguous(given, *assumed)
     if isinstance(given, Spec) or is_file(given) or _is_spec_text(given):
         if inputs is not None:
             raise InputError("`inputs` orders the variables of a bare formula; a spec has its own")
@@ -52,11 +54,8 @@ def as_spec(given: Any, inputs: Inputs | None = None, assume: Any = None) -> Spe
     else:
         spec = _of_programs(given if isinstance(given, Mapping) else {"y0": given}, inputs, assumed)
     conditions = [as_condition(c, spec.inputs, spec.signature) for c in assumed]
-    warnings = precedence_warnings(given, *assumed)
-    if conditions or warnings:
-        spec = evolve(
-            spec, assume=all_of([spec.assume, *conditions]), warnings=spec.warnings + warnings
-        )
+    if conditions:
+        spec = evolve(spec, assume=all_of([spec.assume, *conditions]))
     return spec
 
 
@@ -65,7 +64,7 @@ def _of_programs(named: Mapping[str, Any], inputs: Inputs | None, assumed: list[
         named = {name: parsed_if_bits(body) for name, body in named.items()}
     inputs = inputs_of(list(named.values()), inputs, assumed)
     if isinstance(inputs, Signature):
-        typed = {name: as_field_program(body, inputs) for name, body in named.items()}
+        typed = {name: as_field_program(body, inputs, None) for name, body in named.items()}
         return Spec.of_programs(inputs, typed, source="<formula>")
     functions = {name: _as_formula(body, inputs, name) for name, body in named.items()}
     return Spec.of_functions(inputs, functions, source="<formula>")
@@ -75,14 +74,17 @@ def conditions_of(assume: Any) -> list[Any]:
     return [] if assume is None else list(assume) if isinstance(assume, list | tuple) else [assume]
 
 
-def precedence_warnings(*given: Any) -> tuple[str, ...]:
-    """For text that is read as the spec language, and would mean something else in Python."""
+def refuse_ambiguous(*given: Any) -> None:
+    """Refuse a plain string that the spec language and Python would each read in their own way."""
     parts = (part for g in given for part in (g.values() if isinstance(g, Mapping) else [g]))
-    texts = (text_of(part) for part in parts if not is_file(part))
-    return tuple(dict.fromkeys(filter(None, map(precedence_warning, filter(None, texts)))))
+    for text in parts:
+        clash = isinstance(text, str) and not is_file(text) and precedence_clash(text)
+        if clash and is_python(text):
+            raise InputError(f"{clash}, or say which language it is with cegis.Text")
 
 
 def as_condition(given: Any, inputs: tuple[str, ...], signature: Signature | None) -> Formula:
+    given = as_truth(given)
     if signature is not None:
         return as_field_program(given, signature).formula
     return _as_formula(given, inputs, "the spec")
@@ -97,6 +99,7 @@ def as_functions(
 ) -> dict[str, Formula]:
     """A candidate as one formula for each wanted output, over that output's parameters."""
     given = getattr(given, "programs", given)  # the result of a synthesis
+    refuse_ambiguous(given)
     if isinstance(given, Spec):
         given, by_position = formats.programs_of(given, spec, by_position=by_position), False
     elif is_file(given):

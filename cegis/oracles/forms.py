@@ -2,6 +2,7 @@
 
 import ast
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -61,8 +62,9 @@ def inputs_of(
 
     The type of a Python name can be inferred only if these `are_all` the programs to be read.
     """
-    if isinstance(inputs, str) and ":" in inputs:
-        inputs = formats.parse_signature(inputs)
+    if isinstance(inputs, str):
+        declared = formats.parse_signature(inputs)
+        inputs = declared if ":" in inputs else declared.names
     if inputs is None:
         inputs = next((p.signature for p in programs if isinstance(p, FieldProgram)), None)
     fields = list(inputs) if isinstance(inputs, Signature) else []
@@ -124,11 +126,14 @@ def as_program(given: Any, names: tuple[str, ...] | None = None) -> Program:
     )
 
 
-def as_field_program(given: Any, signature: Signature, type: Type = BOOL) -> FieldProgram:
-    """A program over these fields. Where its form does not tell, its value is of this type."""
+def as_field_program(given: Any, signature: Signature, type: Type | None = BOOL) -> FieldProgram:
+    """A program over these fields. Where its form does not tell, its value is of this type.
+
+    With no type, a Python expression has that of its constants, and other text is a condition.
+    """
     if (text := text_of(given)) is not None:
         try:
-            given = formats.parse_program(text, signature, type=type)
+            given = formats.parse_program(text, signature, type=type or BOOL)
         except InputError:
             if _tree(given, declared=True) is None:
                 raise
@@ -191,10 +196,32 @@ def _tree(given: Any, *, declared: bool) -> ast.expr | None:
     return None
 
 
-def _of_tree(tree: ast.expr, signature: Signature, type: Type) -> FieldExpression:
-    from cegis.formats.conditions.meaning import code_bits
+def _of_tree(tree: ast.expr, signature: Signature, type: Type | None) -> FieldExpression:
+    from cegis.formats.conditions.values import Values
 
-    return FieldExpression(signature, type, code_bits(tree, signature, type), "<condition>")
+    type, bits = Values(signature).code_bits(tree, type)
+    return FieldExpression(signature, type, bits, "<condition>")
+
+
+def program_text(text: str) -> Any:
+    """From the command line: never a file's name, and the spec language where Python differs."""
+    return Text(text) if syntax.precedence_clash(text) else f"{text}\n"
+
+
+def as_truth(given: Any) -> Any:
+    """An assumption holds where its value is true, whatever that value is."""
+    if isinstance(given, Text) and given.language == "python":
+        return Text(f"bool({given.text.strip()}\n)", language="python")
+    return given
+
+
+def python_tree(given: Any, *, declared: bool) -> ast.expr | None:
+    """If it is Python, or text that Python would read as the spec language does."""
+    tree = _tree(given, declared=declared)
+    if tree is None and isinstance(given, str) and re.fullmatch(r"[\w\s()+-]*", given):
+        with suppress(InputError):
+            return syntax.parse_condition(given)
+    return tree
 
 
 def _names(given: Any) -> Sequence[str]:

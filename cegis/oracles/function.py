@@ -19,7 +19,8 @@ from cegis.oracles.checker import EquivalenceChecker
 from cegis.oracles.functions import points
 from cegis.oracles.functions.annotations import is_silent, plain_value, read_annotation
 from cegis.oracles.functions.labels import Labels
-from cegis.oracles.functions.parameters import Parameters
+from cegis.oracles.functions.parameters import Parameters, no_bool
+from cegis.oracles.functions.usage import is_used_beside_constants
 from cegis.oracles.sampling import pac_sample_size
 from cegis.protocol.answers import Answer, ProbablyCorrect
 from cegis.protocol.counter import Log, Record
@@ -62,7 +63,8 @@ class FunctionOracle(Oracle):
             raise InputError(f"the oracle {function!r} is not callable")
         self.source = f"<function {getattr(function, '__name__', type(function).__name__)}>"
         parameters = Parameters(function, inputs)
-        self._fields, self.warnings = parameters.signature, parameters.warnings
+        self._function, self._assumed_bits = function, parameters.assumed_bits
+        self._fields, self.held = parameters.signature, parameters.held
         for name, value in (("epsilon", epsilon), ("delta", delta)):
             if value is not None and not 1e-12 <= value < 1:
                 raise InputError(f"{name} must lie between 1e-12 and 1, not {value}")
@@ -132,6 +134,7 @@ class FunctionOracle(Oracle):
         for batch in _batches(listed):
             self._labels.label(batch, budget)
         codes = [self._labels.codes[point] for point in listed]
+        self._check_bits(listed)
         bits = tuple(
             points.formula_of_table(self._fields, [code >> place & 1 for code in codes])
             for place in reversed(range(output.type.width))
@@ -140,6 +143,15 @@ class FunctionOracle(Oracle):
             return Spec.of_functions(self.inputs, {output.name: bits[0]})
         program = FieldExpression(self.signature, output.type, bits, self.source)
         return Spec.of_programs(self.signature, {output.name: program})
+
+    def _check_bits(self, listed: Sequence[int]) -> None:
+        """A parameter that the code reads, but that changes nothing as a bool, is none."""
+        codes, names = self._labels.codes, self._fields.bits
+        for name, parameter in self._assumed_bits.items():
+            bit = 1 << len(names) - 1 - names.index(name)
+            is_idle = all(codes[point] == codes[point ^ bit] for point in listed)
+            if is_idle and is_used_beside_constants(self._function, parameter):
+                raise no_bool(parameter, "changes nothing as a bool")
 
     def _sample(self, question: Question, rng: Random) -> Answer:
         """The guarantee rests on the uniform points alone. The others only find more faults."""

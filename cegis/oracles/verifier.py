@@ -15,7 +15,7 @@ from cegis.logic.formula import Formula, any_of, const, cover
 from cegis.logic.points import Cube, PointLike, to_point, to_values
 from cegis.logic.programs import Program
 from cegis.logic.spec import Only, Spec, output_keys
-from cegis.oracles.checker import EquivalenceChecker, Functions, vacuity_warnings
+from cegis.oracles.checker import EquivalenceChecker, Functions, check_assumptions
 from cegis.oracles.coerce import (
     as_functions,
     as_spec,
@@ -23,7 +23,7 @@ from cegis.oracles.coerce import (
 from cegis.oracles.forms import Assumptions, Inputs, SpecLike
 from cegis.protocol.answers import Counterexample, NoneNearby, Unknown, Verified
 from cegis.protocol.messages import Candidate, Problem
-from cegis.rules.builtin import Hamming
+from cegis.rules.builtin import L1, Hamming
 from cegis.rules.registry import get_rule, require_weighted_inputs
 from cegis.rules.rule import Query, Rule, depends_on_history
 from cegis.solvers.choose import check_backend
@@ -71,11 +71,12 @@ class Verifier:
         self._lock = threading.RLock()  # so that one lost to Ctrl-C cannot lock its thread out
         self._cancellations = [0]
         self._closed = False
+        self._has_inputs = False  # whether some input is known to meet the assumptions
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """What is doubtful about the spec, such as assumptions that contradict each other."""
-        return self.spec.warnings + vacuity_warnings(self.spec, self._budget(None))
+        """What is odd about the spec, such as an output that nothing constrains."""
+        return self.spec.warnings + check_assumptions(self.spec, self._budget(None))
 
     def check(
         self,
@@ -157,11 +158,13 @@ class Verifier:
     ) -> Counterexample | NoneNearby | Unknown:
         """The nearest input with another output: `expected` there, `actual` at `point`.
 
-        Distance is Hamming's, unless the verifier's rule is weighted or l1. `fixed` inputs stay.
+        Numbers have their distance, as under `l1`, unless the verifier's rule has one of its own.
+        `fixed` inputs stay.
         """
         point = read_point(point, self.spec.inputs, self.spec.signature, "the anchor")
         budget, query = self._budget(timeout), self._query(point, radius)
-        rule = self.rule if isinstance(self.rule, Hamming) else Hamming()
+        has_numbers = any(field.type.is_ordered for field in self._fields)
+        rule = self.rule if isinstance(self.rule, Hamming) else L1() if has_numbers else Hamming()
 
         def work(checker: EquivalenceChecker) -> Counterexample | NoneNearby:
             spec = checker.spec
@@ -204,6 +207,9 @@ class Verifier:
             while not self._lock.acquire(timeout=0.02):
                 budget.check()
             try:
+                if not self._has_inputs:
+                    check_assumptions(self.spec, budget)
+                    self._has_inputs = True
                 return work(self._checker(only))
             finally:
                 self._lock.release()

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import Any, Self
 
 from cegis import formats
@@ -23,6 +24,7 @@ class Oracle(Plugin, ABC):
 
     inputs: tuple[str, ...]
     outputs: tuple[str, ...] = ("y0",)
+    held: Mapping[str, str] = MappingProxyType({})  # parameters that are not varied, as text
     signature: Signature | None = None  # if typed: the fields whose bits `inputs` are
     types: Mapping[str, Type] = {}  # of the outputs that are not bool
     care: Formula = TRUE  # the inputs at which the value matters

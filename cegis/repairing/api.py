@@ -17,7 +17,7 @@ from cegis.logic.names import quote
 from cegis.logic.points import PointLike
 from cegis.logic.programs import Program
 from cegis.logic.spec import Only, Spec, output_keys
-from cegis.oracles.checker import vacuity_warnings
+from cegis.oracles.checker import check_assumptions
 from cegis.oracles.coerce import as_spec, is_file
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.policies import PolicyLike
@@ -117,7 +117,7 @@ class _Repairing(Session):
 
     def _run(self, budget: Budget) -> Asking:
         with suppress(Stopped):
-            self._warnings += vacuity_warnings(self._spec, budget)
+            self._warnings += check_assumptions(self._spec, budget)
         self._schedule.begin("learning", self._tasks)
         for unit in self._units:
             yield from unit.find(budget)

@@ -96,6 +96,7 @@ class Result:
     examples: int = 0  # labelled points in the answers
     calls: int | None = None  # of a callable oracle
     warnings: tuple[str, ...] = ()
+    held: Mapping[str, str] = field(factory=dict)  # a function's parameters that kept their default
     reading: Mapping[str, Any] | None = None  # of a table: each column's role and type
 
     @property
@@ -108,6 +109,20 @@ class Result:
     def programs(self) -> dict[str, Program]:
         """The programs that were found, by output."""
         return {o.name: o.program for o in self.outputs if o.program is not None}
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of the programs alone must know about them."""
+        found = []
+        for output in self.outputs:
+            if output.status == "probably_correct":
+                found.append(
+                    f"{output.name} was only sampled, and is not verified: {output.reason}"
+                )
+        if self.held:
+            values = ", ".join(f"{name}={value}" for name, value in self.held.items())
+            found.append(f"this holds only with {values}, which was not varied")
+        return found
 
     def __repr__(self) -> str:
         outputs = "; ".join(
@@ -142,6 +157,8 @@ class Result:
             record["calls"] = self.calls
         if self.warnings:
             record["warnings"] = list(self.warnings)
+        if self.held:
+            record["held"] = dict(self.held)
         if self.reading is not None:
             record["reading"] = self.reading
         return record | {"outputs": [output.to_json() for output in self.outputs]}

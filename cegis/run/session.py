@@ -14,7 +14,7 @@ from cegis.logic.spec import Only, find_output, output_keys
 from cegis.logs.file import LogFile
 from cegis.logs.opening import open_log
 from cegis.logs.rounds import logged_queries
-from cegis.oracles.checker import vacuity_warnings
+from cegis.oracles.checker import check_assumptions
 from cegis.oracles.coerce import as_condition
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.protocol.answers import Answer
@@ -80,6 +80,8 @@ class Session:
             for problem in problems:
                 spec = oracle.groups[problem.outputs] if isinstance(oracle, SpecOracle) else None
                 asked = logged_queries(earlier, problem) if earlier else []
+                if earlier and self._is_of_another_oracle(earlier):
+                    asked = [query.without_acceptance() for query in asked]
                 self._tasks.append(self._task_type(problem, spec, self._options, counter, asked))
                 counter.counts[EQUIVALENCE] += len(asked)
             lanes = min(jobs, len(problems))
@@ -131,6 +133,7 @@ class Session:
             examples=sum(task.outcome.examples for task in self._tasks),
             calls=self._oracle.calls,
             warnings=(*self._warnings, *(w for t in self._tasks for w in t.outcome.warnings)),
+            held=dict(self._oracle.held),
             reading=self._oracle.spec.reading if isinstance(self._oracle, SpecOracle) else None,
         )
 
@@ -153,7 +156,7 @@ class Session:
     def _run(self, budget: Budget) -> Asking:
         if isinstance(self._oracle, SpecOracle):
             with suppress(Stopped):
-                self._warnings += vacuity_warnings(self._oracle.spec, budget)
+                self._warnings += check_assumptions(self._oracle.spec, budget)
         yield from self._schedule.learn(self._tasks, budget)
         phase = budget.within(self._options.minimize_seconds)
         if self._options.minimize and self._sharing is not None:
@@ -177,16 +180,17 @@ class Session:
         writer, earlier = open_log(header, log, resume)
         stack.callback(writer.close)
         self._counter.log = writer.write
-        if (
-            earlier
-            and digest is None
-            and (source := earlier.header["spec"].get("source")) != oracle.source
-        ):
+        if earlier and self._is_of_another_oracle(earlier):
             # Only the user can know whether another command answers for the same target.
             self._warnings.append(
-                f"the log's answers came from {source}, and are trusted for this oracle"
+                f"the log's counterexamples came from {earlier.header['spec'].get('source')}, "
+                "and are trusted; this oracle must accept the result"
             )
         return earlier
+
+    def _is_of_another_oracle(self, log: LogFile) -> bool:
+        is_outside = not isinstance(self._oracle, SpecOracle)
+        return is_outside and log.header["spec"].get("source") != self._oracle.source
 
 
 def answer_all(session: Session, oracle: Oracle) -> None:

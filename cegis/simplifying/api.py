@@ -1,5 +1,6 @@
 """`simplify`: minimise what a spec already states. It is a synthesis that reads, and never asks."""
 
+import re
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
@@ -17,6 +18,7 @@ from cegis.logic.programs import Program
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Only, Spec
 from cegis.oracles.coerce import as_program, as_spec, is_formula
+from cegis.oracles.forms import text_of
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.run.options import as_needed_for
 from cegis.run.result import Activity, Result
@@ -95,6 +97,11 @@ def stating(given: Any, inputs: Sequence[str] | Signature | None = None) -> Spec
     """Like `as_spec`, but a bare program is also kept as it is written."""
     if not is_formula(given) or isinstance(given, bool):
         return as_spec(given, inputs)
+    if inputs is None and (text := text_of(given)) is not None and re.search("[<>=]| in ", text):
+        from cegis.formats.language.inference import inferred_signature
+
+        with suppress(InputError):  # then it is Python, or reading it says what is wrong
+            inputs = inferred_signature(text)
     spec = as_spec(given, inputs)
     if spec.stated or (program := as_program(given)).inputs != spec.inputs:
         return spec

@@ -36,7 +36,7 @@ class _Group:
 
     names: list[str]
     constants: list[Any] = Factory(list)
-    uses: set[str] = Factory(set)  # of "truth", "order" and "arithmetic"
+    uses: set[str] = Factory(set)  # such as "truth", "order" and "arithmetic"
 
 
 def inferred_fields(
@@ -50,7 +50,7 @@ def inferred_fields(
     for tree in trees:
         uses.visit(tree, "truth")
     groups = dict.fromkeys(uses.groups.values())
-    types = {group: _type_of(group) for group in groups}
+    types = {group: _type_of(group, bools_only) for group in groups}
     fields = list(known)
     for name, group in uses.groups.items():
         type = types[group]
@@ -112,6 +112,8 @@ class _Uses:
                 self.visit(one, "bit" if isinstance(constant, bool) else "arithmetic")
                 continue
             group.uses |= set() if isinstance(op, _EQUALITIES) else {"order"}
+            if isinstance(constant, bool):
+                group.uses.add("identity" if isinstance(op, ast.Is | ast.IsNot) else "equality")
             if constant is not NOT_CONSTANT:
                 group.constants.append(constant)
             elif partner := self._group(other):
@@ -136,10 +138,16 @@ class _Uses:
             self.groups.update(dict.fromkeys(other.names, group))
 
 
-def _type_of(group: _Group) -> Type | None:
+def _type_of(group: _Group, bools_only: bool) -> Type | None:
     constants, uses, room = group.constants, group.uses, len(group.names)
     if "arithmetic" in uses:
         return None
+    meets_bools = uses & {"identity", "equality"}
+    if meets_bools and not bools_only and not uses & {"order", "bit"}:
+        # Whoever writes `x is True` or `x == True` allows for more than a bool.
+        if len(meets_bools) > 1 or room > 1 or not set(constants) <= {False, True, None}:
+            return None  # 1 and True would have to be two values
+        return Enum((False, True, None, 2) if "identity" in uses else (False, True, 2, None))
     is_logical = constants or uses & {"truth", "bit"}
     if is_logical and "order" not in uses and all(isinstance(c, bool) for c in constants):
         return BOOL

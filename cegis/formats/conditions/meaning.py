@@ -38,38 +38,27 @@ _GATES = {ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operat
 _NUMBERS = (int, float, Fraction)
 
 
-def code_bits(tree: ast.expr, signature: Signature, type: Type = BOOL) -> tuple[Formula, ...]:
-    """The code of the expression's value, most significant bit first."""
-    return _Meaning(signature).code_bits(tree, type)
+class Meaning:
+    """The formulas and the numbers of expressions over one signature."""
 
-
-class _Meaning:
     def __init__(self, signature: Signature) -> None:
         self._signature, self._fields = signature, {field.name: field for field in signature}
         self._arithmetic = Arithmetic()
         self._values: dict[ast.AST, Formula | Word | Sum] = {}
-
-    def code_bits(self, node: ast.expr, type: Type) -> tuple[Formula, ...]:
-        if type == BOOL:
-            return (self.truth(node),)
-        if isinstance(node, ast.IfExp):
-            branches = (self.code_bits(branch, type) for branch in (node.body, node.orelse))
-            return words.choose(self.truth(node.test), *branches)
-        if (value := constant_of(node)) is NOT_CONSTANT:
-            raise unsupported(node, f"is not a constant of {type}")
-        return words.bits_of(type.code(value), type.width)[::-1]
 
     def truth(self, node: ast.expr) -> Formula:
         if isinstance(node, ast.BoolOp):
             return (all_of if isinstance(node.op, ast.And) else any_of)(
                 map(self.truth, node.values)
             )
+        if isinstance(node, ast.IfExp):
+            return ite(self.truth(node.test), self.truth(node.body), self.truth(node.orelse))
+        if (constant := constant_of(node)) is not NOT_CONSTANT:
+            return const(bool(constant))
         value = self.value(node)
         if isinstance(value, Word) and isinstance(value.type, Enum):
             return _where(value, bool)
-        return (
-            value if isinstance(value, Formula) else ~self._holds(node, ast.Eq(), ast.Constant(0))
-        )
+        return value if isinstance(value, Formula) else ~self.holds(node, ast.Eq(), ast.Constant(0))
 
     def value(self, node: ast.expr) -> Formula | Word | Sum:
         if node not in self._values:
@@ -100,7 +89,7 @@ class _Meaning:
             case ast.UnaryOp():
                 return self._arithmetic.unary(node.op, self._sum(node.operand))
             case ast.Compare():
-                return all_of(self._holds(*link) for link in comparisons(node))
+                return all_of(self.holds(*link) for link in comparisons(node))
             case ast.BinOp():
                 left, right = self.value(node.left), self.value(node.right)
                 if (
@@ -157,7 +146,7 @@ class _Meaning:
             raise error_at(node, f"{value} can only be compared with constants and its like")
         return operands.as_sum(value)
 
-    def _holds(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Formula:
+    def holds(self, left: ast.expr, op: ast.cmpop, right: ast.expr) -> Formula:
         if isinstance(op, ast.In | ast.NotIn):
             return self._contains(right, left) ^ const(isinstance(op, ast.NotIn))
         if constant_of(left) is not NOT_CONSTANT and constant_of(right) is NOT_CONSTANT:
@@ -196,11 +185,11 @@ class _Meaning:
     def _contains(self, members: ast.expr, item: ast.expr) -> Formula:
         match members:
             case ast.Tuple(elts=items) | ast.List(elts=items) | ast.Set(elts=items):
-                return any_of([self._holds(item, ast.Eq(), member) for member in items])
+                return any_of([self.holds(item, ast.Eq(), member) for member in items])
             case ast.Call(func=ast.Name(id="range"), args=[_] | [_, _] as ends, keywords=[]):
                 low, high = [ast.Constant(0), *ends][-2:]
                 if not any(self._sum(part).scale for part in (item, low, high)):
-                    return self._holds(item, ast.GtE(), low) & self._holds(item, ast.Lt(), high)
+                    return self.holds(item, ast.GtE(), low) & self.holds(item, ast.Lt(), high)
         raise unsupported(members, "is neither a list of values nor a range of whole numbers")
 
 
@@ -211,8 +200,14 @@ def _is_number(type: Type) -> bool:
 def _is_singleton(node: ast.expr, other: Formula | Word | Sum) -> bool:
     constant = constant_of(node)
     if isinstance(constant, bool):
-        return isinstance(other, Formula)
+        is_mixed = isinstance(other, Word) and isinstance(other.type, Enum)
+        return isinstance(other, Formula) or (is_mixed and _has_both_bools(other))
     return constant is None or (isinstance(node, ast.Attribute) and constant is not NOT_CONSTANT)
+
+
+def _has_both_bools(word: Any) -> bool:
+    """Then 0 and 1, which equal them, are no further values."""
+    return sum(isinstance(value, bool) for value in word.type.values) == 2
 
 
 def _where(word: Word, holds: Callable[[Any], bool]) -> Formula:

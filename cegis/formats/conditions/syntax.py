@@ -49,6 +49,15 @@ def parse_condition(text: str) -> ast.expr:
     return tree
 
 
+def is_python(text: str) -> bool:
+    """Whether the text parses as a Python expression."""
+    try:
+        parse_condition(text)
+    except InputError:
+        return False
+    return True
+
+
 def too_deep() -> InputError:
     return InputError(f"this condition is nested more than {MAX_DEPTH} levels deep", SOURCE)
 
@@ -109,7 +118,7 @@ def guessed_condition(text: str, *, declared: bool) -> ast.expr | None:
     compared = [
         side for n in nodes if isinstance(n, ast.Compare) for side in (n.left, *n.comparators)
     ]
-    if precedence_warning(text) or any(
+    if precedence_clash(text) or any(
         isinstance(side, ast.BinOp) and isinstance(side.op, BIT_OPERATORS) for side in compared
     ):
         return None
@@ -121,7 +130,7 @@ def guessed_condition(text: str, *, declared: bool) -> ast.expr | None:
     return tree if is_python or (compared and ("'" in text or not declared)) else None
 
 
-def precedence_warning(text: str) -> str | None:
+def precedence_clash(text: str) -> str | None:
     """For text in the spec language, where `and` and `&` are one operator, as are `not` and `!`."""
     if len(text) > MAX_CHARACTERS:  # too long to have been meant as Python
         return None

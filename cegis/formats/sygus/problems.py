@@ -115,7 +115,7 @@ def parse_sygus(text: str, source: str) -> Spec:
     check_signals(len(problem.inputs), len(problem.parameters), source)
     warnings = [] if problem.constraints else ["there is no constraint, so any program will do"]
     if not problem.checked:
-        warnings.append("there is no (check-synth): the file may be cut short")
+        raise InputError("there is no (check-synth), so the file may be cut short", source)
     about_outputs = all_of(formula for formula in problem.assumptions if formula.has_call)
     return SygusSpec(
         tuple(problem.inputs),

@@ -7,19 +7,20 @@ and where that gives another table, it is written with everything declared.
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from io import StringIO
 
 from attrs import frozen
 
 from cegis.errors import InputError
-from cegis.formats.tables.columns import Column, parse_header
+from cegis.formats.tables.columns import Column, Role, parse_header
 from cegis.formats.tables.observations import Observations
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.outcomes import is_bits
 from cegis.formats.tables.reader import parse_draft
 from cegis.formats.tables.rule_table import RuleTable
 from cegis.formats.tables.rules import rule_table, signature_of
+from cegis.formats.tables.vocabularies.bits import TICKS
 from cegis.formats.writers.annotations import annotations_of, values_of
 from cegis.formats.writers.cells import cell_text, quoted, value_text
 from cegis.formats.writers.common import Programs
@@ -28,9 +29,10 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.spec import Spec
 from cegis.logic.types import AnyName, AnyNumber, Bus, Enum, Number, Protocol, Type
 
-_PLAIN_HEADER = re.compile(r"\w[^\"\n\r\t;|]*(?<! )")
+_PLAIN_HEADER = re.compile(r"[\w#][^\"\n\r\t;|]*(?<! )")
 _FORMULA = re.compile(r"[=+@]|-(?![0-9.]+(?:\.\.-?[0-9.]+)?$)")  # as a spreadsheet sees it
 _RELATIVE = re.compile(r"other|rest|else|^-1$", re.IGNORECASE)  # such a word depends on the others
+_MARKINGS: list[list[Role]] = [[], ["annotation"], ["annotation", "input"]]  # the plainest first
 
 Cells = list[str]  # a column: its header, and a cell for each row
 
@@ -42,11 +44,11 @@ def write_csv(spec: Spec, programs: Programs) -> str:
     elif _ends_in_gap(spec, outputs, rows):
         rows = rows[:-1]
     table = _Table(spec, signature, outputs, rows)
-    for is_spelled, is_marked in ((True, False), (True, True)):
-        text = table.text(is_spelled=is_spelled, is_marked=is_marked)
+    for marked in _MARKINGS:
+        text = table.text(is_spelled=True, marked=marked)
         if table.is_read_from(text):
             return text
-    return table.text(is_spelled=False, is_marked=True)
+    return table.text(is_spelled=False, marked=_MARKINGS[-1])
 
 
 def csv_text(lines: Sequence[Sequence[str]], separator: str = ",") -> str:
@@ -71,14 +73,14 @@ class _Table:
     outputs: Sequence[Field]
     rows: Rows
 
-    def text(self, *, is_spelled: bool, is_marked: bool) -> str:
-        """`is_marked` says each doubtful role in the header."""
+    def text(self, *, is_spelled: bool, marked: Collection[Role]) -> str:
+        """The headers say which columns have the `marked` roles."""
         columns = [self._input(index, is_spelled) for index in range(len(self.signature))]
-        if is_marked:
+        if "input" in marked:
             columns = [[f"{header} (in)", *cells] for header, *cells in columns]
         columns.append([""] * (len(self.rows) + 1))
         columns += [self._output(index, is_spelled) for index in range(len(self.outputs))]
-        before, after = self._annotations(is_marked)
+        before, after = self._annotations("annotation" in marked)
         return csv_text(list(zip(*before, *columns, *after, strict=True)))
 
     def is_read_from(self, text: str) -> bool:
@@ -128,17 +130,31 @@ class _Table:
     def _output(self, index: int, is_spelled: bool) -> Cells:
         field = self.outputs[index]
         source = self._source(field.name) if is_spelled else None
-        cells = []
-        for _, codes in self.rows:
-            value = field.type.value(codes[index])
-            is_as_typed = source and value in source.distinct and _can_be_kept(value, source)
-            cells.append(value if is_as_typed else value_text(field.type, codes[index]))
+        spellings = self._spellings(field, source) if source else {}
+        cells = [
+            spellings.get(codes[index]) or value_text(field.type, codes[index])
+            for _, codes in self.rows
+        ]
         if source and source.type in (None, field.type):
             return [_kept_header(field, source), *cells]
         return [
             _declared_header(field) if isinstance(field.type, Bus) else _name(field.name),
             *cells,
         ]
+
+    def _spellings(self, field: Field, source: Column) -> dict[int | None, str]:
+        """How the source first writes each outcome."""
+        table = self.spec.table
+        if isinstance(table, Observations):
+            pairs = list(zip(table.labels.get(field, ()), source.cells, strict=False))
+        elif field in table.outputs:
+            rows, place = [*table.rows, *filter(None, [table.default])], table.outputs.index(field)
+            pairs = [(row.outcomes[place], source.cells[row.number - 1]) for row in rows]
+        else:
+            return {}
+        if "=" in field.name or not TICKS.isdisjoint(source.distinct):
+            return {}
+        return {code: cell for code, cell in reversed(pairs) if _can_be_kept(cell, source)}
 
     def _annotations(self, is_marked: bool) -> tuple[list[Cells], list[Cells]]:
         """Those that stand before the inputs, and those that stand after the outcomes."""
@@ -147,7 +163,7 @@ class _Table:
             return before, after
         first_input = table.draft.inputs[0].position or 2
         for column, cells in annotations_of(table, self.outputs, self.rows):
-            name = column.name if column.name == "#" else _name(column.name)
+            name = _name(column.name)
             header = f"{name} (note)" if is_marked else name
             texts = [f"'{cell}" if _FORMULA.match(cell) and cell != "-" else cell for cell in cells]
             side = before if (column.position or 0) < first_input else after

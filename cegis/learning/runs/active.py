@@ -21,7 +21,7 @@ from cegis.learning.runs.result import LearningRun, conduct
 from cegis.logic.formula import walk
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
-from cegis.oracles.checker import vacuity_warnings
+from cegis.oracles.checker import check_assumptions
 from cegis.protocol.counter import QueryCounter
 from cegis.protocol.messages import Question
 from cegis.solvers.choose import engine_for
@@ -56,7 +56,7 @@ def learn_actively(
 
     def play(counter: QueryCounter, budget: Budget) -> LearningRun:
         rng = Random(seed)
-        notes.extend(vacuity_warnings(spec, budget))
+        notes.extend(check_assumptions(spec, budget))
         oracle = CubeOracle(spec, ties="random", seed=seed, counter=counter, budget=budget)
         engine = engine_for(spec.inputs, spec.care, budget, nodes=len(walk([spec.constraint])))
         examiner = _Examiner(spec, engine, Pool.of_care(engine, spec.care, rng))

@@ -15,7 +15,9 @@ from cegis.errors import InputError
 from cegis.logic.types import BOOL, Address, Enum, Number, Type, Value
 
 _UNIONS = (typing.Union, types.UnionType)
-_WRAPPERS = (Decimal, Fraction, ipaddress.IPv4Address)  # made from a value's text
+_MAX_OPTIONAL_VALUES = 1000  # beside None, numbers are an enum, which has no order
+_ADDRESSES = {ipaddress.IPv4Address: Address(4), ipaddress.IPv6Address: Address(6)}
+_WRAPPERS = (Decimal, Fraction, *_ADDRESSES)  # made from a value's text
 
 
 class Annotation(NamedTuple):
@@ -53,17 +55,34 @@ def read_annotation(annotation: Any) -> Annotation:
     if typing.get_origin(annotation) is Annotated:
         base, *extras = typing.get_args(annotation)
         inner = read_annotation(base)
+        if inner.type is None and type(None) in typing.get_args(base):
+            return _optional([Annotated[(part, *extras)] for part in _others(base)])
         return inner if inner.type else inner._replace(type=_bounded(base, extras))
+    if typing.get_origin(annotation) in _UNIONS and not _members(annotation):
+        return _optional(_others(annotation))
     if annotation is bool:
         return Annotation(BOOL)
     if annotation in _WRAPPERS:
-        is_address = annotation is ipaddress.IPv4Address
-        return Annotation(Address() if is_address else None, wrapper=annotation)
+        return Annotation(_ADDRESSES.get(annotation), wrapper=annotation)
     if objects := _members(annotation):
         values = tuple(map(plain_value, objects))
         if len(set(values)) == len(values):  # 1 and True, say, could not be told apart
             return Annotation(Enum(values), objects)
     return Annotation()
+
+
+def _others(union: Any) -> list[Any]:
+    return [part for part in typing.get_args(union) if part is not type(None)]
+
+
+def _optional(parts: list[Any]) -> Annotation:
+    """A few values, and None as one more."""
+    inner = read_annotation(parts[0]) if len(parts) == 1 else Annotation()
+    if inner.type is None or inner.type.count > _MAX_OPTIONAL_VALUES:
+        return Annotation()
+    codes = range(inner.type.count)
+    objects = (*(inner.argument(inner.type, code) for code in codes), None)
+    return Annotation(Enum((*map(inner.type.value, codes), None)), objects)
 
 
 def plain_value(value: Any) -> Value:

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import reprlib
 from collections.abc import Callable, Sequence
 from inspect import Parameter
 from typing import Any
@@ -12,6 +13,7 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.names import quote
 from cegis.logic.types import BOOL, Enum
 from cegis.oracles.functions.annotations import Annotation, is_silent, read_annotation, resolved
+from cegis.oracles.functions.usage import compared_with_others
 from cegis.protocol.oracle import checked_names
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
@@ -35,18 +37,12 @@ class Parameters:
             for name, parameter in found.parameters.items()
             if parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
         }
-        self.warnings: tuple[str, ...] = ()
         if inputs is None:
             if Parameter.VAR_POSITIONAL in kinds or (not named and Parameter.VAR_KEYWORD in kinds):
                 raise InputError(
                     "the function's parameters do not name its inputs; give the inputs"
                 )
             inputs = [name for name, p in named.items() if p.default is p.empty]
-            self.warnings = tuple(
-                f"{name} keeps its default, {p.default!r}; to vary it, name it among the inputs"
-                for name, p in named.items()
-                if p.default is not p.empty and self._read(p).type is not None
-            )
         stated = _stated(inputs)
         positional = [p for p in named.values() if p.kind in _POSITIONAL]
         # Bare names of bits go in order, whatever the parameters are called.
@@ -68,6 +64,19 @@ class Parameters:
         self.signature = Signature(
             tuple(self._field(*item, p) for item, p in zip(stated.items(), matched, strict=True))
         )
+        varied = {parameter.name for parameter in matched if parameter} | stated.keys()
+        self.held = {
+            name: " ".join(reprlib.repr(parameter.default).split())
+            for name, parameter in named.items()
+            if name not in varied
+        }
+        self.assumed_bits = {  # by input: the parameter, of which nothing says that it is a bool
+            name: parameter.name
+            for (name, field), parameter in zip(stated.items(), matched, strict=True)
+            if parameter and field is None and is_silent(self._annotation(parameter))
+        }
+        if name := compared_with_others(function, set(self.assumed_bits.values())):
+            raise no_bool(name, "is used as a number or a name")
         try:
             found.bind(*self._in_order, **dict(self._by_name))
         except TypeError as error:
@@ -100,6 +109,14 @@ class Parameters:
                 f'or Annotated[int, range(0, 101)], or give inputs such as "{name}: 0..100"'
             )
         return Field(name, type or BOOL)
+
+
+def no_bool(name: str, sign: str) -> InputError:
+    """The error about a parameter that would wrongly be tried with False and True alone."""
+    return InputError(
+        f"parameter {name!r} has no annotation, and {sign}; annotate it, "
+        f'or give inputs such as "{name}: 0..100" or "{name}: bool"'
+    )
 
 
 def _stated(inputs: Sequence[str] | Signature) -> dict[str, Field | None]:

@@ -10,7 +10,7 @@ from cegis.errors import InputError
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.roles import evidence
 from cegis.formats.tables.vocabularies.dates import DATE
-from cegis.formats.tables.vocabularies.network import IPV4, PORT_HEADER, PROTOCOL_HEADER
+from cegis.formats.tables.vocabularies.network import PORT_HEADER, PROTOCOL_HEADER
 from cegis.formats.text import shown
 
 _NUMBER = r"(?:#|№|id|no|nr|num|number)"
@@ -80,11 +80,9 @@ def _is_identifier(column: Column, others: Sequence[Column], are_rules: bool) ->
         return bool(IDENTIFIER.fullmatch(column.words) or _KEY.fullmatch(column.words))
     if not IDENTIFIER.fullmatch(column.words) or column.cells[-1] == "":
         return False
-    return evidence.ends_in_catch_all(others) or _counts(column) or _is_access_list(others)
-
-
-def _is_access_list(columns: Sequence[Column]) -> bool:
-    return any(PORT_HEADER.fullmatch(c.words) or IPV4.match(c.cells[0]) for c in columns)
+    return (
+        evidence.ends_in_catch_all(others) or _counts(column) or evidence.is_about_packets(others)
+    )
 
 
 def _counts(column: Column) -> bool:
@@ -171,7 +169,9 @@ def _doubt_among_rules(column: Column, inputs: Sequence[Column], _: object) -> s
     if PORT_HEADER.fullmatch(column.words) or PROTOCOL_HEADER.fullmatch(column.words):
         return None
     is_numbered = column is inputs[0] and _counts(column)
-    is_spare = evidence.ends_in_catch_all(others) and (len(rows) > 4 or _is_access_list(others))
+    is_spare = evidence.ends_in_catch_all(others) and (
+        len(rows) > 4 or evidence.is_about_packets(others)
+    )
     return "the rules' names" if is_numbered or is_spare else None
 
 

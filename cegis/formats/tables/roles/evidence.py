@@ -8,12 +8,15 @@ from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import ANY_WORDS, condition_or_none, tested_cells
 from cegis.formats.tables.vocabularies.bits import Bits, are_bit_strings, bits_of
 from cegis.formats.tables.vocabularies.calendar import mentions_calendar_range
-from cegis.formats.tables.vocabularies.network import IPV4, IPV6, PROTOCOL_HEADER
+from cegis.formats.tables.vocabularies.network import IPV4, IPV6, PORT_HEADER, PROTOCOL_HEADER
 
 # A last row with one of these, and no test, is the default.
 DEFAULT_WORDS = frozenset({"default", "(default)", "fallback", "catch-all", "catch all", "rest"})
 DEFAULT_WORDS |= {"other", "others", "all other", "all others", "any other", "the rest"}
 DEFAULT_WORDS |= {"anything else", "everything else", "everyone else", "anyone else"}
+VERDICTS = frozenset(
+    {"permit", "deny", "allow", "accept", "drop", "reject", "block", "pass", "grant"}
+)
 _MAY_BE_TEST = re.compile(r"[<>≤≥≠!+(\[ ]|\.\.")
 _NUMERIC = re.compile(r"[-+$€£ ]*[0-9.]|[A-Za-z]{3,9}\.? [0-9]")
 _BLOCK = re.compile(r"/|[0-9] +[0-9]|[*xX]$|^host |[0-9] ?- ?[0-9]")
@@ -83,6 +86,11 @@ def holds_values(column: Column) -> bool:
 
 def holds_bits(column: Column) -> bool:
     return bits_of(tested_cells([column], Bits.wildcards)) is not None
+
+
+def is_about_packets(columns: Sequence[Column]) -> bool:
+    """Whether some column holds ports or addresses."""
+    return any(PORT_HEADER.fullmatch(c.words) or IPV4.match(c.cells[0]) for c in columns)
 
 
 def is_unique(column: Column) -> bool:

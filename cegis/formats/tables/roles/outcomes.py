@@ -24,7 +24,6 @@ _OUTCOME = re.compile(
 )
 # These name an input as often: the action that a user asks for, the target of a request.
 _PERHAPS_OUTCOME = re.compile(r"(?:rule )?(?:action|aktion|access|target|policy|class|permission)")
-_VERDICTS = {"permit", "deny", "allow", "accept", "drop", "reject", "block", "pass", "grant"}
 _ALWAYS_INPUT = re.compile(
     r"(?:src|dst|dest|source|destination|remote|local)(?: (?:ip|addr|address|cidr|net|network))?"
     r"|(?:ip )?(?:address|cidr)"
@@ -137,7 +136,9 @@ def _is_outcome(column: Column) -> bool:
     if _OUTCOME.fullmatch(column.words):
         return not _holds_input_tests(column)
     is_named = _PERHAPS_OUTCOME.fullmatch(column.words)
-    return len(words & _VERDICTS) >= (1 if is_named else 2) and evidence.holds_values(column)
+    return len(words & evidence.VERDICTS) >= (1 if is_named else 2) and evidence.holds_values(
+        column
+    )
 
 
 def _named_outcome(undecided: Sequence[Column]) -> Column | None:
@@ -163,7 +164,9 @@ def _is_named_as_input(column: Column) -> bool:
 
 def _refuse_input_as_outcome(last: Column) -> None:
     is_constant = len(last.cells) > 1 and len({cell.lower() for cell in last.distinct}) == 1
-    if is_constant and not (evidence.holds_bits(last) or last.cells[0].lower() in _VERDICTS):
+    if is_constant and not (
+        evidence.holds_bits(last) or last.cells[0].lower() in evidence.VERDICTS
+    ):
         sign = "has one value throughout"
     elif _holds_input_tests(last):
         sign = "holds tests"

@@ -1,5 +1,6 @@
 """Tell a table of rules from one of observations."""
 
+import re
 from collections.abc import Sequence
 
 from cegis.errors import InputError
@@ -11,6 +12,7 @@ from cegis.formats.tables.roles import bands, evidence
 from cegis.formats.tables.roles.annotations import IDENTIFIER
 from cegis.formats.tables.vocabularies.base import tested_cells
 from cegis.formats.tables.vocabularies.bits import are_bit_strings, bits_of
+from cegis.formats.tables.vocabularies.names import doubt_about
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.types import Bus
 
@@ -34,8 +36,13 @@ def holds_rules(
         return False
     if _is_truth_table_with_buses([*inputs, *outputs]) or bands.has_bands(inputs):
         return True
+    if _ends_in_default(inputs) or _is_access_list(inputs, outputs):
+        return True
     try:
-        return _has_blanks_of_rules(inputs) or _has_ranges_of_rules(inputs) or _has_lists(inputs)
+        if _has_blanks_of_rules(inputs) or _has_ranges_of_rules(inputs):
+            return True
+        _refuse_words_of_rules(inputs)
+        return False
     except InputError:
         if as_rules:
             return True
@@ -82,17 +89,44 @@ def _has_ranges_of_rules(inputs: Sequence[Column]) -> bool:
     raise _either(ranged[0], ranged[0].cells[0], "a test or a category")
 
 
-def _has_lists(inputs: Sequence[Column]) -> bool:
-    """`admin, staff` is a list, unless a comma is part of a name as in `Portland, OR`."""
+def _refuse_words_of_rules(inputs: Sequence[Column]) -> None:
+    """In a short table, `n/a`, `eth+` or `admin, staff` may be the only sign of rules."""
+    if len(inputs[0].cells) > _HANDWRITTEN_ROWS or _look_observed(inputs):
+        return
     for column in inputs:
-        if column.is_declared or len(column.cells) > _HANDWRITTEN_ROWS:
+        if column.kind == "text" or evidence.holds_bits(column):
             continue
+        listed = getattr(column.type, "values", ())
         for cell in column.distinct:
-            items = cell.replace(" or ", ", ").split(", ")
-            is_plain = all(item.islower() or item.isdecimal() for item in items)
-            if len(items) > 1 and (is_plain or not set(items).isdisjoint(column.distinct)):
-                raise _either(column, cell, "a list or one name")
-    return False
+            if cell not in listed and _may_be_test(cell, column):
+                raise _either(column, cell, "a test or a value")
+
+
+def _may_be_test(cell: str, column: Column) -> bool:
+    if cell.lower() in evidence.DEFAULT_WORDS or not re.search(r"[^\W\d]|, ", cell):
+        return False
+    items = re.split(r", | ?[/;|&] ?| and ", cell)
+    is_plain_list = ", " in cell and all(item.islower() or item.isdecimal() for item in items)
+    has_known_item = len(items) > 1 and not set(items).isdisjoint(column.distinct)
+    return is_plain_list or has_known_item or doubt_about(cell) is not None
+
+
+def _ends_in_default(inputs: Sequence[Column]) -> bool:
+    """With one column, a last row of `other` may as well be a category."""
+    words = {column.cells[-1].lower() for column in inputs}
+    is_marked = not words <= {"other", "others", "", *DASHES} or len(words) > 1
+    is_word = not words.isdisjoint(evidence.DEFAULT_WORDS)
+    return (
+        is_word and is_marked and evidence.ends_in_catch_all(inputs) and not _repeats_rows(inputs)
+    )
+
+
+def _is_access_list(inputs: Sequence[Column], outputs: Sequence[Column]) -> bool:
+    """A short list of verdicts on packets permits what it lists, and leaves nothing to guess."""
+    if len(inputs[0].cells) > _HANDWRITTEN_ROWS or _repeats_rows(inputs):
+        return False
+    cells = {cell.lower() for column in outputs for cell in column.distinct}
+    return cells <= evidence.VERDICTS and evidence.is_about_packets(inputs)
 
 
 def _look_observed(inputs: Sequence[Column]) -> bool:
