@@ -68,18 +68,14 @@ def spec_as_logged(spec: Spec, header: Record, events: Sequence[Record]) -> Spec
     """The reading of the spec that the log is about, or else the spec as it is."""
     named = header.get("spec")
     digest = named.get("sha256") if isinstance(named, dict) else None
-    if digest is None or (spec.table is None and spec.format != "dimacs"):
+    if digest in (None, spec.digest()):
         return spec
     fields = next((event["fields"] for event in events if "fields" in event), None)
-    for reread in (_as_it_is, _in_bits, _numbered, _observed_as, _with_fields):
+    for reread in (_in_bits, _numbered, _observed_as, _with_fields):
         with suppress(InputError, KeyError, TypeError, ValueError, StopIteration):
             found = reread(spec, header, fields)
             if found.digest() == digest:
                 return evolve(found, source=spec.source, format=spec.format, notes=spec.notes)
-    return spec
-
-
-def _as_it_is(spec: Spec, *_: object) -> Spec:
     return spec
 
 
@@ -174,8 +170,11 @@ def _with_fields(spec: Spec, header: Record, fields: str | None) -> Spec:
         return spec
     today = {str(field): field for field in table.signature}
     logged = parse_signature(fields)
-    signature = Signature(tuple(today.get(str(field)) or _undeclared(field) for field in logged))
-    found = rule_table(table.draft, signature).spec()
+    types = {f.name: (today.get(str(f)) or _undeclared(f)).type for f in logged}
+    inputs = [evolve(column, type=types[column.name]) for column in table.draft.inputs]
+    signature = Signature(tuple(map(Field, types, types.values())))
+    then = rule_table(evolve(table.draft, inputs=inputs), signature)
+    found = then.with_values([getattr(f.type, "values", ()) for f in table.outputs]).spec()
     if _tests(found.table) != _tests(table):
         return spec  # a word was misread then, so the log's answers are about another table
     return found

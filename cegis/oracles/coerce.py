@@ -32,7 +32,7 @@ __all__ = ["as_condition", "as_functions", "as_program", "as_spec", "is_file", "
 # No formula has a dot outside quotes, comments and numbers, so this is none.
 _FILE_NAME = re.compile(r'[^"\n]*\.(?!\d+$)\w+')
 _OPERATOR = re.compile(r"[<>]|[=!]=| (?:and|or|is) ")  # as in `role == Role.ADMIN`
-_NAMED_TEST = re.compile(r'"\w[^"\n=]*\w<?=[^" \n=][^"\n]*"')  # as in `"colour=red"`
+_NAMED_TEST = re.compile(r'"\w[^"\n=]*(?<! )=[^" \n=][^"\n]*"')  # as in `"colour=red"`
 _SPEC_TEXT = re.compile(r"^[^\S\n]*+inputs\s", re.MULTILINE | re.IGNORECASE)
 
 

@@ -17,6 +17,7 @@ from cegis.logic.names import quote
 from cegis.logic.points import PointLike
 from cegis.logic.programs import Program
 from cegis.logic.spec import Only, Spec, output_keys
+from cegis.logs.opening import spec_for_log
 from cegis.oracles.checker import check_assumptions
 from cegis.oracles.coerce import as_spec, is_file
 from cegis.oracles.spec_oracle import SpecOracle
@@ -72,6 +73,8 @@ def repair(
         raise InputError(cause, spec.source)
     wanted = spec.only(output_keys(only)).outputs if output_keys(only) else spec.outputs
     spec, original = read_original(file, spec, wanted, table)
+    if (logged := spec_for_log(spec, resume)) is not spec:
+        spec, original = read_original(file, logged, wanted, table)
     oracle = SpecOracle(spec, check_backend(backend))
     with _Repairing(oracle, original, file, options) as session:
         answer_all(session, oracle)

@@ -135,8 +135,8 @@ def test_a_full_disk_and_a_closed_pipe(tmp_path):
     import resource
 
     out, command = tmp_path / "out.cegis", [sys.executable, "-m", "cegis", "synth"]
-    out.write_text("good")
     for flag in ("-o", "--log"):
+        out.write_text("good" if flag == "-o" else "")
         done = subprocess.run(
             [*command, "specs/comparator.cegis", flag, out],
             preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),

@@ -187,10 +187,21 @@ def test_a_limit_claims_nothing():
     assert cegis.synthesize("a ^ b ^ c ^ d")["y0"].size == 8
 
 
-def test_contradicting_assumptions_warn():
-    result = cegis.synthesize("inputs a\noutputs y\nassume a\nassume !a\nrequire y")
-    assert result.status == "solved"
-    assert "contradict" in result.warnings[0]
+def test_assumptions_that_contradict_are_refused():
+    text = "inputs a\noutputs y\nassume a\nassume !a\nrequire y"
+    for job in (cegis.synthesize, cegis.simplify, lambda spec: cegis.Verifier(spec).check("a")):
+        with pytest.raises(cegis.InputError, match="contradict"):
+            job(text)
+    with pytest.raises(cegis.InputError, match="contradict"):
+        cegis.assert_equivalent("a", "!a", assume=["b", "!b"])
+
+
+def test_a_log_replaces_only_a_log(tmp_path):
+    (path := tmp_path / "notes.txt").write_text("precious")
+    with pytest.raises(cegis.InputError, match="no query log"):
+        cegis.synthesize("a & b", log=path)
+    assert path.read_text() == "precious"
+    assert all(cegis.synthesize("a & b", log=tmp_path / "log") for _ in range(2))
 
 
 def test_the_input_that_allows_no_output_is_shown():

@@ -104,7 +104,7 @@ def test_bad_input_is_one_message_and_leaves_no_folder(tmp_path, args, cause):
 
 def test_the_flags_of_tables_reach_tables_alone(tmp_path):
     (tmp_path / "t.csv").write_text("ok,age,note\nno,10,a\nno,17,b\nyes,18,c\nyes,40,d\n")
-    flags = "--typed --target ok --ignore note --rules smallest --modes aware --seeds 1 --no-report"
+    flags = "--target ok --ignore note --rules smallest --modes aware --seeds 1 --no-report"
     done = call_cegis(tmp_path, "compare", "t.csv", ROOT / "specs/alarm.cegis", *flags.split())
     assert done.returncode == 0, done.stderr
     rows = read_rows(tmp_path / "comparison")

@@ -53,7 +53,7 @@ def test_meaning(text, meaning):
         ("require y & age", 13, "expected a condition, not age"),
         ("require age == role", 9, "expected a number, not role"),
         ("require src in 10.0.0.1/8", 16, "the block starts at 10.0.0.0"),
-        ("require src in 10.0.0.0/33", 16, "at most 32 bits"),
+        ("require src in 10.0.0.0/33", 16, "from 0 to 32"),
         ("require src == 10.0.0.256", 16, "not an IPv4 address"),
         ("require op[4]", 9, "bits 3 down to 0"),
         ("require op == 0b1?", 15, "has 2 bits, not 4"),
@@ -98,7 +98,7 @@ def spans(last):
     return st.lists(ends, min_size=1, max_size=2).map(Test.of)
 
 
-blocks = st.builds(prefix, st.integers(0, 2**32 - 1), st.integers(1, 32))
+blocks = st.builds(prefix, st.integers(0, 2**32 - 1), st.integers(1, 32), st.just(32))
 patterns = st.builds(lambda m, v: Cube(m, m & v), st.integers(1, 63), st.integers(0, 63))
 tests = (
     spans(100),

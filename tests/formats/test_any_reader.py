@@ -31,7 +31,7 @@ SAVED_AS = {
     "bom and crlf": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "cr": lambda text: text.replace("\n", "\r").encode(),
     "utf-16": lambda text: text.encode("utf-16"),
-    "utf-16 without a mark": lambda text: text.encode("utf-16-be"),
+    "utf-32": lambda text: text.encode("utf-32"),
     "windows": lambda text: text.encode("cp1252") + b"\x1a",
     "blank lines": lambda text: ("\n" + text.replace("\n", "  \n\n")).encode(),
     "no last line end": lambda text: text.rstrip().encode(),

@@ -50,8 +50,7 @@ def test_an_output_is_one_cover_over_the_inputs():
     ("text", "warning"),
     [
         (".phase 0", ".phase is ignored"),
-        ("#.phase 0", "inverted"),
-        (".p 2", "announces 2 rows, but there are 1"),
+        (".p 0", "announces 0 rows, but there are 1"),
         (".ilb a", "the rest get default names"),
         (".ilb a a", "a later 'a' is called 'a_2'"),
         ("0 00", "none after its 2 inputs"),
@@ -60,6 +59,14 @@ def test_an_output_is_one_cover_over_the_inputs():
 def test_warnings(text, warning):
     spec = read(f".i 2 / .o 1 / {text} / 11 1", "pla")
     assert column(spec) == "0001" and warning in spec.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("#.phase 0", "inverted"), (".p 2", "cut short"), (".typ fr", "'.type'"), (".e", "after .e")],
+)
+def test_what_may_change_the_function_is_refused(text, cause):
+    assert cause in refusal(f".i 2 / .o 1 / {text} / 11 1", "pla")
 
 
 @pytest.mark.parametrize(

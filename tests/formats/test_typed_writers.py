@@ -220,7 +220,7 @@ def test_smtlib(case):
 
 def test_the_smt2_term_means_what_is_printed():
     signature = Signature(tuple(Field(n, TYPES[n]) for n in ("role", "amount", "src ip")))
-    box = (Test.of([(0, 0)]), Test.of([(0, 999)]), Test.of((), [prefix(10 << 24, 8)]))
+    box = (Test.of([(0, 0)]), Test.of([(0, 999)]), Test.of((), [prefix(10 << 24, 8, 32)]))
     program = RuleList(signature, ((box, 0),), 1, TYPES["reinterpret_cast"])
     role, amount, src = z3.String("role"), z3.Real("amount"), z3.BitVec("src ip", 32)
     fires = z3.And(role == "admin", amount <= z3.Q(999, 100), z3.LShR(src, 24) == 10)
@@ -249,4 +249,7 @@ def test_stored_samples_of_version_1(format):
     spec = read_spec(folder / "spec.cegis")
     programs = read_programs(folder / "cegis.txt", spec)
     assert Verifier(spec).check(programs)
-    assert emit(format, spec, programs) == (folder / f"{format}.txt").read_text()
+    stored, now = (folder / f"{format}.txt").read_text(), emit(format, spec, programs)
+    if format == "python":  # it gets its addresses in another way, so compare the rules alone
+        stored, now = (text[text.index("    if ") :] for text in (stored, now))
+    assert now == stored

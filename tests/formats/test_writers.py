@@ -83,9 +83,9 @@ def test_awkward_names_and_constants_read_back(format, inputs, tmp_path):
 
 def test_a_pla_is_a_true_on_cover_and_shares_rows():
     written = {
-        "p": parse_program("a & b | !a", "ab"),
-        "q": parse_program("a & b", "ab"),
-        "r": parse_program("if a & b then 0 else 1", "ab"),
+        "p": parse_program("a & b | !a", [*"ab"]),
+        "q": parse_program("a & b", [*"ab"]),
+        "r": parse_program("if a & b then 0 else 1", [*"ab"]),
     }
     rows = emit("pla", spec_of(written), written).splitlines()[-5:]
     assert rows == [".p 3", "11 110", "0- 101", "-0 001", ".e"]
@@ -177,7 +177,7 @@ def test_keywords_are_renamed(format, words, command, tmp_path):
     ],
 )
 def test_a_chosen_name(format, one, several):
-    written = {"p": parse_program("a & b", "ab"), "q": parse_program("a", "ab")}
+    written = {"p": parse_program("a & b", [*"ab"]), "q": parse_program("a", [*"ab"])}
     assert one in emit(format, spec_of(written), {"p": written["p"]}, name="f")
     assert several in emit(format, spec_of(written), written, name="f")
 

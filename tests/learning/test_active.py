@@ -98,9 +98,9 @@ def test_a_run_says_why_it_ended():
     assert learn_actively(TARGET, timeout=0).status == "unknown"
 
 
-def test_a_vacuous_spec_is_pointed_out():
-    run = learn_actively(parse_spec("inputs a\noutputs y\nassume a & !a\nrequire y"))
-    assert "contradict" in run.notes[0]
+def test_a_vacuous_spec_is_refused():
+    with pytest.raises(InputError, match="contradict"):
+        learn_actively(parse_spec("inputs a\noutputs y\nassume a & !a\nrequire y"))
 
 
 def test_no_error_on_a_sample_is_not_solved():
@@ -110,7 +110,7 @@ def test_no_error_on_a_sample_is_not_solved():
 
 
 def test_only_listed_rows_are_asked():
-    table = parse_spec("a,b,c,y\n0,0,1,0\n1,0,1,1\n1,1,0,1\n0,1,0,0\n", format="csv")
+    table = parse_spec("a,b,c,y\n0,0,1,0\n1,0,1,1\n1,1,0,1\n0,1,0,0\n", format="csv", target="y")
     for name in ("synthesis", "kl+contrast"):
         run = run_learner(name, table)
         assert (run.status, run.hypothesis) == ("solved", "a")
@@ -163,7 +163,7 @@ def test_examples_are_read_as_a_spec_is_but_may_conflict(tmp_path):
     path, text = tmp_path / "t.csv", "colour;n;y\nred;1;yes\nblue;5;no\nred;9;no\n"
     path.write_text(text)
     spec, clean = read_spec(path), read_examples(path)
-    assert clean.inputs == spec.inputs
+    assert clean.inputs == ("colour=red", "colour=blue", "n<=1", "n<=5")
     assert learn_actively(spec).program(clean.rows[0][0])
     path.write_text(text + "red;1;no\n")
     assert Counter(label for _, label in read_examples(path).rows) == {True: 1, False: 3}

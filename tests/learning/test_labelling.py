@@ -129,9 +129,10 @@ def test_a_table_reads_the_same_however_it_is_saved(pets, saved):
     assert (read_rows(pets).rows, read_rows(pets).labels) == (plain.rows, plain.labels)
 
 
-def test_a_word_among_numbers_is_pointed_out(pets):
+def test_a_failed_formula_is_refused(pets):
     pets.write_text(PETS.replace("30", "#DIV/0!"))
-    assert "'#DIV/0!' on line 3 is no number" in read_rows(pets).warnings[-1]
+    with pytest.raises(InputError, match=r":3:2: cannot read '#DIV/0!'"):
+        read_rows(pets)
 
 
 def test_the_log_keeps_its_format(pets, tmp_path):

@@ -22,7 +22,7 @@ POINTS = [
 ]
 CONDITIONS = [
     *("not x > 2", "a and b | (x < y)", "not a | b", "not a & b or a ^ b", "x > 1 & y"),
-    *("-1 < x <= y != 2", "x and not y - 1", "a + b + x >= 2", "a == b != (x is None)"),
+    *("-1 < x <= y != 2", "bool(x and not y - 1)", "a + b + x >= 2", "a == b != (x is None)"),
     *("x < 1.5", "x != 2.5 and x >= -99", "2.0 == x or y > 99", "y <= 2 != x"),
     *("x * y - 2 >= -x", "x // y == x % y", "(x & 6 | y) ^ 1 > ~x", "x << 2 > x >> 1"),
     *("x * 0.5 < 1.25", "abs(x) == max(y, 2, min(x, 1))", "(x if a else y) in (1, 2, 9)"),
@@ -103,13 +103,59 @@ def test_an_output_that_is_not_bool():
     assert verifier.check("'hi' if n > 5 else 'lo'").inputs == {"n": 5}
 
 
-def test_mixed_operators_get_a_warning_and_keep_their_meaning():
+def test_text_that_two_languages_read_differently_is_refused():
     for text, meaning in [("a and b | c", "a & b | c"), ("not a & b", "!a & b")]:
-        with pytest.warns(UserWarning, match="in Python"):
+        with pytest.raises(InputError, match="in Python"):
             assert_equivalent(meaning, text)
-        assert "in Python" in Verifier(text).warnings[0]
-    with warnings.catch_warnings(action="error"):
-        assert_equivalent("a and (b | c) or not a", python("a and b | c or not a"))
+        with pytest.raises(InputError, match="in Python"):
+            Verifier(meaning).check(text)
+        assert_equivalent(meaning, Text(text))
+    assert_equivalent("a and (b | c) or not a", python("a and b | c or not a"))
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "inputs", "difference"),
+    [
+        ("5 if age < 18 else 10", "7 if age < 65 else 99", None, "should be 5, but is 7"),
+        ("5 if age < 18 else 10", "10 if age >= 18 else 5.0", None, None),
+        ("0 if x < 1 else 1 if x < 5 else 2", "0 if x < 1 else 1 if x < 6 else 2", None, "x=5 "),
+        ("'a' if x < 1 else 'b'", "'a' if x < 1 else None", None, "should be b, but is null"),
+        ("1 if x < 1 else 0", "x < 1", None, None),
+        ("x is not True", "x is False", None, "x=null"),
+        ("x", "x == True", None, "x=2"),
+        ("x is True", "not (x is not True)", None, None),
+        ("x or 5", "x if x != 0 else 5", "x: -3..9", None),
+        ("x or 5", "x or 6", "x: -3..9", "x=0 the value should be 5, but is 6"),
+        ("x * 2 - 1", "x + x + 1", "x: -3..9", "x=-3 the value should be -7, but is -5"),
+        ("x", "bool(x)", "x: 0..9", "x=2"),
+        ("x if x > y else y", "y if x < y else x", "x: 0..9 y: 0..9", None),
+    ],
+)
+def test_expressions_are_compared_by_value(one, other, inputs, difference):
+    if difference is None:
+        assert_equivalent(one, other, inputs=inputs)
+    else:
+        with pytest.raises(AssertionError, match=difference):
+            assert_equivalent(one, other, inputs=inputs)
+
+
+def test_a_verifier_takes_no_number_for_its_truth():
+    fare = Verifier("5 if age < 18 else 10", inputs="age: 0..120")
+    assert fare.check("5 if age <= 18 else 10").inputs == {"age": 18}
+    for number in ("5 if age < 18 else 0", "age"):
+        with pytest.raises(InputError, match="bool"):
+            Verifier("age > 0", inputs="age: 0..120").check(python(number))
+    assert Verifier("a", inputs="a n: 0..3", assume=python("n")).check("a & n > 0")
+
+
+def test_the_nearest_number_is_found_by_default():
+    verifier = Verifier("age <= 20 | age >= 60", inputs="age: 0..120")
+    assert verifier.contrast({"age": 59}).inputs == {"age": 60}
+
+
+def test_names_without_types():
+    assert Verifier("a & b", inputs="b a").spec.inputs == ("b", "a")
+    assert str(cegis.simplify("t < 5 & t < 10")["y0"].program) == "t < 5"
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ table, mood = sys.argv[1:]
 print(json.dumps({"version": 1, "inputs": list("abc"), "outputs": ["y"], "rule": "smallest",
                   "care": "true"}), flush=True)
 for number, line in enumerate(sys.stdin):
-    program = cegis.parse_program(json.loads(line)["program"], "abc")
+    program = cegis.parse_program(json.loads(line)["program"], [*"abc"])
     wrong = [p for p in range(8) if program(p) != int(table[p])]
     if number == 1:
         if mood == "dies":

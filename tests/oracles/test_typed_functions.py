@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import pytest
 
 from cegis import FunctionOracle, InputError, OracleError, synthesize
-from tests.support import ROOT
+from tests.support import ROOT, run_cegis
 
 Role = enum.Enum("Role", "admin staff guest")
 Verdict = enum.Enum("Verdict", "allow review deny")
@@ -102,7 +102,51 @@ def test_bits_go_in_order_or_by_keyword():
     def lenient(a, strict: bool = False):
         return a
 
-    assert "strict keeps its default" in synthesize(FunctionOracle(lenient)).warnings[0]
+    assert synthesize(FunctionOracle(lenient)).to_json()["held"] == {"strict": "False"}
+
+
+LIMIT = 18
+
+
+def is_adult(years):
+    return years >= LIMIT
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda age: age >= 18,
+        lambda age, vip: vip or 18 <= age < 65,
+        lambda role, vip: role == "admin" or vip,
+        lambda n: n in (1, 5),
+        lambda age, vip: vip and age + 1 > LIMIT,
+        lambda age, vip: vip or is_adult(age),
+        is_adult,
+    ],
+)
+def test_a_number_is_not_taken_for_a_bool(function):
+    with pytest.raises(InputError, match="has no annotation"):
+        synthesize(FunctionOracle(function))
+
+
+def test_none_is_a_value_of_an_optional_number():
+    def missing(n: Annotated[int | None, range(10)]):
+        return n is None or n > 7
+
+    program = program_of(missing)
+    assert [program({"n": n}) for n in (None, 7, 8)] == [True, False, True]
+
+
+@pytest.mark.parametrize("name", ["f.py", "f.c", "f.csv", "f.dmn", "f.cegis", "f.smt2"])
+def test_a_file_says_that_it_was_only_sampled(name, tmp_path):
+    (tmp_path / "rare.py").write_text("def f(n: int, strict=False):\n    return n == 123456\n")
+    flags = ["--inputs", "n: 0..99999999", "--epsilon", "0.1", "-o", name]
+    done = run_cegis("synth", "--oracle-function", "rare:f", *flags, cwd=tmp_path)
+    text = (tmp_path / name).read_text()
+    assert "with strict=False" in done.stdout and "only sampled" in text and "strict=False" in text
+    assert (
+        not name.endswith((".csv", ".dmn")) or run_cegis("lint", name, cwd=tmp_path).returncode < 2
+    )
 
 
 def test_results_that_are_not_declared_are_found(tmp_path):

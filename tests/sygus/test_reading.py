@@ -102,8 +102,9 @@ def test_assumptions_cover_earlier_constraints_and_may_call_functions():
     assert points_of(spec.violated_by({"f": ~var("x")}), spec.inputs) == {0}
 
 
-def test_a_file_that_may_be_cut_short_gets_a_warning():
-    assert "check-synth" in parse_sygus(HEADER + "(constraint (f a))", "t.sl").warnings[0]
+def test_a_file_that_may_be_cut_short_is_refused():
+    with pytest.raises(InputError, match="check-synth"):
+        parse_sygus(HEADER + "(constraint (f a))", "t.sl")
 
 
 @pytest.mark.parametrize(

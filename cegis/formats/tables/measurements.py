@@ -13,7 +13,12 @@ from cegis.formats.tables.vocabularies.bits import bits_of
 from cegis.formats.tables.vocabularies.dates import DATE, TIME, Times
 from cegis.formats.tables.vocabularies.names import refuse_lookalikes
 from cegis.formats.tables.vocabularies.network import IPV4, IPV6, Addresses
-from cegis.formats.tables.vocabularies.numerals import amount_of, number_of, respelled
+from cegis.formats.tables.vocabularies.numerals import (
+    amount_of,
+    number_of,
+    respelled,
+    without_marks,
+)
 from cegis.formats.text import shown
 from cegis.logic.fields import Field
 from cegis.logic.types import Date, Enum, ObservedNumber, Type, decimals
@@ -80,8 +85,7 @@ def numbers_in(column: Column, cells: Sequence[str]) -> dict[str, Decimal]:
     """The number in each of these cells, or nothing if they hold categories."""
     if column.kind is None and any(re.fullmatch("0[0-9]+", cell) for cell in cells):
         return {}  # codes keep their leading zeros
-    digits = {cell: re.sub(r"(?<=\d)[,' \u00a0\u202f\u2019](?=\d)", "", cell) for cell in cells}
-    words = [cell for cell in cells if _number(digits[cell].replace(".", "", 9)) is None]
+    words = [cell for cell in cells if _number(without_marks(cell)) is None]
     if words:
         _refuse_slips(column, words, len(cells) - len(words))
         return {}

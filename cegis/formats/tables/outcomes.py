@@ -11,7 +11,13 @@ from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies import vocabulary_for
 from cegis.formats.tables.vocabularies.bits import TICKS, are_bit_strings, bits_of, bus_of
 from cegis.formats.tables.vocabularies.names import refuse_lookalikes, spellings
-from cegis.formats.tables.vocabularies.numerals import amount_of, number_of, plain_value, respelled
+from cegis.formats.tables.vocabularies.numerals import (
+    amount_of,
+    number_of,
+    plain_value,
+    respelled,
+    without_marks,
+)
 from cegis.logic.fields import Field
 from cegis.logic.types import BOOL, Bus, Enum, Type, Value
 
@@ -87,7 +93,7 @@ def _values(column: Column, cells: Collection[str]) -> dict[str, Value]:
     if column.kind == "text":
         return {cell: word.text for cell, word in words.items()}
     bare = [cell for cell, word in words.items() if not word.quoted]
-    plain = respelled(column, [cell for cell in bare if _may_be_number(cell)])
+    plain = respelled(column, [cell for cell in bare if number_of(without_marks(cell)) is not None])
     numbers = {cell: number_of(plain.get(cell, cell)) for cell in bare}
     amounts = {cell: number for cell, number in numbers.items() if number is not None}
     if any(map(_CODE.fullmatch, amounts)):
@@ -103,10 +109,6 @@ def _values(column: Column, cells: Collection[str]) -> dict[str, Value]:
     }
     values |= _amounts(amounts, plain, among_names=bool(names) and column.separator is not None)
     return {cell: values[cell] for cell in cells}
-
-
-def _may_be_number(cell: str) -> bool:
-    return number_of(re.sub(r"(?<=\d)[,.' \u00a0\u202f\u2019](?=\d)", "", cell)) is not None
 
 
 def _refuse_stray_words(column: Column, words: Collection[str], numbers: Collection[str]) -> None:

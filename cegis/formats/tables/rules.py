@@ -1,5 +1,6 @@
 """Settle the types of a rule table's columns, and read its cells with them."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from attrs import evolve, frozen
@@ -158,13 +159,14 @@ def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
     rows = [Row(number, *part) for number, part in enumerate(parts, 1)]
     if draft.order is not None:
         rows = [rows[index] for index in draft.order]
-    default = rows.pop() if draft.has_default and rows and not any(rows[-1].box) else None
+    hit = draft.hit or ("unique" if are_bits else "first")
+    default = rows.pop() if draft.has_default and rows and _is_default(rows[-1], hit) else None
     table = RuleTable(
         signature=signature,
         outputs=outputs,
         rows=tuple(rows),
         default=default,
-        hit=draft.hit or ("unique" if are_bits else "first"),
+        hit=hit,
         unmatched=draft.unmatched or ("free" if are_bits else "null"),
         domain=tuple(domain),
         draft=draft,
@@ -172,6 +174,12 @@ def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
     if table.gap is None or table.unmatched == "free":
         return table
     return table.with_values([[None]] * len(outputs))
+
+
+def _is_default(last: Row, hit: str) -> bool:
+    """Where rules must agree, one whose tests happen to hold everywhere is no default."""
+    tests = [cell for cell in last.cells[: -len(last.outcomes)] if re.search("[0-9,]", cell)]
+    return not any(last.box) and (hit == "first" or not tests)
 
 
 def _tests(column: Column, type: Type) -> list[Test | None]:

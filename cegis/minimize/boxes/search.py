@@ -27,6 +27,7 @@ _PROOF = 1_200_000
 _QUICK_PROOF = 150_000  # before any search: enough for a list of a few rules
 _WITNESSES = 600_000
 _TIES = 200_000
+_ORDERS = 8  # that are tried for a list that reads better
 _ENDLESS = sys.maxsize
 _OPERATIONS_A_RULE = 60  # in one pass
 _PASSES_A_ROUND = 4  # what a descent takes at least
@@ -142,6 +143,7 @@ class Search:
             yield
         yield from self._stage(_PROOF, self._prove())
         yield from self._stage(_TIES, self._break_ties())
+        yield from self._stage(_TIES, self._open_intervals())
 
     def _stage(self, steps: int, work: Iterator[None]) -> Iterator[None]:
         self._allow(steps)
@@ -220,6 +222,29 @@ class Search:
             if not self._offer_polished(found, is_tight=False):
                 return
             yield
+
+    def _open_intervals(self) -> Iterator[None]:
+        """Where thresholds are free, another order of the rules may need fewer closed intervals."""
+        if self.sets.is_total or self.best is None or self.shape.is_flat:
+            return
+        for _ in range(_ORDERS):
+            before = self.best
+            if not self._closed_intervals(before):
+                return
+            tight = tighten(self.sets, before, self.shape)
+            self._offer_polished(Precedence(self.sets, tight).ordered(self.rng))
+            if self._closed_intervals(self.best) < self._closed_intervals(before):
+                yield
+            elif self._cost(self.best) == self._cost(before):
+                self.best = before
+
+    def _closed_intervals(self, draft: Draft) -> int:
+        return sum(
+            kind == "interval" and 0 < low < high < type.count - 1
+            for box, _ in draft.rules
+            for kind, type, test in zip(self.kinds, self.sets.types, box, strict=True)
+            for low, high in (test.spans if test else ())
+        )
 
     def fit(self) -> None:
         """Find any list of the shape, unless there is none."""

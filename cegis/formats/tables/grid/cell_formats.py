@@ -27,7 +27,7 @@ class Details:
 
     faults: dict[Place, str] = Factory(dict)  # each as the end of a sentence about the cell
     formats: dict[Place, str] = Factory(dict)  # in Excel's notation
-    merged: list[tuple[Place, Place]] = Factory(list)  # where calamine does not report them
+    merged: list[tuple[Place, Place]] | None = None  # None where calamine reports them
 
 
 def details_of(data: bytes, sheet: str) -> Details:
@@ -89,7 +89,7 @@ def _of_xls(data: bytes, sheet: str) -> Details:
 
 
 def _of_ods(content: bytes, sheet: str) -> Details:
-    details, row = Details(), 0
+    details, row = Details(merged=[]), 0
     tables = ElementTree.fromstring(content).iter(f"{_TABLE}table")
     table = next(table for table in tables if table.get(f"{_TABLE}name") == sheet)
     for line in table.iter(f"{_TABLE}table-row"):
@@ -126,5 +126,5 @@ def _note_ods_cell(
     down, across = (
         int(cell.get(f"{_TABLE}number-{way}-spanned", 1)) for way in ("rows", "columns")
     )
-    if down * across > 1:
+    if down * across > 1 and details.merged is not None:
         details.merged.append((place, (place[0] + down - 1, place[1] + across - 1)))

@@ -37,7 +37,9 @@ def read_workbook(data: bytes, sheet: str | None, source: str) -> Sheet:
         page = book.get_sheet_by_name(name)
         values = page.to_python(skip_empty_area=False)
         details = details_of(data, name)
-        merged = [*(page.merged_cell_ranges or ()), *details.merged]
+        merged = details.merged
+        if merged is None:
+            merged = page.merged_cell_ranges or []
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # a panic in the library is no Exception

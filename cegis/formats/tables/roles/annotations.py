@@ -56,7 +56,7 @@ def _is_comment(column: Column) -> bool:
     if not _COMMENT.fullmatch(column.words):
         return False
     cells = [cell for cell in column.distinct if not evidence.is_blank(cell)]
-    has_letters = any(re.search(r"[^\W\d]{2}", cell) for cell in cells)
+    has_letters = any(re.search(r"[^\W\d]", cell) for cell in cells)
     is_tested = any(cell.lower() in ("any", "*") for cell in cells) or evidence.holds_bits(column)
     return not cells or (has_letters and not is_tested)
 

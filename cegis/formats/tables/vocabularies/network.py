@@ -125,7 +125,7 @@ class Protocols(Vocabulary):
             return None
         parts = {part for word in words for part in _listed(word.text)}
         are_known = all(_is_protocol(part) or part in _ALL_PROTOCOLS for part in parts)
-        if is_named_so and (parts & (_TRANSPORTS | _ALL_PROTOCOLS) or parts & {"6", "17"}):
+        if is_named_so and (not parts or parts & {*_TRANSPORTS, *_ALL_PROTOCOLS, "6", "17"}):
             return Protocol()
         return Protocol() if are_known and parts & iana.PROTOCOL_NUMBERS.keys() else None
 

@@ -15,13 +15,20 @@ from cegis.formats.tables.vocabularies.base import (
     splits,
     tested_cells,
 )
-from cegis.formats.tables.vocabularies.numerals import Amount, amount_of, number_of, respelled
+from cegis.formats.tables.vocabularies.numerals import (
+    Amount,
+    amount_of,
+    number_of,
+    respelled,
+    without_marks,
+)
 from cegis.formats.text import shown
 from cegis.logic.types import AnyNumber, Number, ObservedNumber, Type
 
 JOINTLY = "`cegis verify` makes room for the constants of both files"
 _LEADING_ZERO = re.compile(r"0[0-9]+")
 _MULTIPLIER = re.compile(r"[$€£¥₹]?(?:[kKMB]|mn|bn|mio\.?|thousand|million|billion)|[$€£¥₹].+")
+_OPENS_WITH_BOUND = re.compile(r"[\[(\]] ?-?[0-9.]+ ?(?:[,;]|\.\.)")
 _MAY_HOLD_NUMBER = re.compile(r"\d")
 
 
@@ -103,7 +110,9 @@ def _holds_numbers(cells: Sequence[str]) -> bool:
     """Whether some cell is a number or a test on numbers, and the others are no codes."""
     values: list[Word] = []
     for cell in filter(_MAY_HOLD_NUMBER.search, cells):
-        condition = condition_or_none(re.sub(r"(?<=\d)[,.' \u00a0\u202f](?=\d)", "", cell))
+        if _OPENS_WITH_BOUND.match(cell):
+            return True
+        condition = condition_or_none(without_marks(cell))
         if condition is None:
             continue
         for word in condition.words:

@@ -23,6 +23,7 @@ _PLAIN_FORMS = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": "'", "\u20
 _PLAIN_FORMS |= {code + 0xFEE0: chr(code) for code in b"+,-.0123456789"}  # full-width forms
 _NUMERAL = re.compile(r"[0-9]+(?:[.,][0-9]+)+")
 _GROUPS = re.compile(r"(?<![0-9])[1-9][0-9]{0,2}(?:[ '][0-9]{3})+(?![0-9])")
+_MARKS = re.compile(r"(?<=\d)(?:,(?=\d)|[.' \u00a0\u202f\u2019](?=\d{3}(?!\d)))")
 _GROUPED = r"(?:[1-9][0-9]{{0,2}}(?:[{0}][0-9]{{3}})+|[0-9]+)(?:[{1}][0-9]+)?"
 _WITH_POINT = re.compile(_GROUPED.format(",", "."))
 _WITH_COMMA = re.compile(_GROUPED.format(".", ","))
@@ -64,6 +65,11 @@ def number_of(text: str) -> Decimal | None:
     if amount is None or (amount.unit and not _MONEY_OR_PERCENT.fullmatch(amount.unit)):
         return None
     return amount.number
+
+
+def without_marks(text: str) -> str:
+    """To tell whether it holds numbers at all: without commas, and what may part thousands."""
+    return _MARKS.sub("", text)
 
 
 def plain_value(number: Decimal) -> int | float:
@@ -140,7 +146,8 @@ def _may_be_list(numeral: str, cell: str, column: Column) -> bool:
     if re.search(",0[0-9]", numeral) or _MONEY_OR_PERCENT.search(cell):
         return False
     if _BOUND.search(cell):
-        return column.separator == "," and not _WITH_POINT.fullmatch(numeral)
+        is_number = _WITH_POINT.fullmatch(numeral) or numeral.startswith("0,")
+        return column.separator == "," and not is_number
     return True
 
 

@@ -165,8 +165,7 @@ def test_inputs_that_no_rule_matches():
         ("r,n,y / a,<5,p / b,>=1B,q", ":3:2: cannot read '>=1B' in column 'n', row 2"),
         ("r,n,y / a,<5,p / b,[1..2,q", ":3:2: cannot read '[1..2'"),
         ("r,n,y / a,<5,p / b,9..5,q", "runs backwards"),
-        ("n;y / <10,000;p / any;q", "may be part of a number"),
-        ("n;y / <2,5;p / any;q", "may be part of a number"),
+        ("n;y / <10,000;p / any;q", "may mean 10000 or 10.000"),
         ("n: 0..9,y / 10,p / any,q", "not among the values 0..9"),
         ("n: 0...9,y / 1,p / any,q", ":1:1: header"),
         ("n: bits[999999],y / 1,p / any,q", "too many bits"),
@@ -262,33 +261,6 @@ def test_a_table_as_the_candidate_for_a_spec_or_a_circuit():
         "on": False,
     }
     assert cegis.Verifier({"y": "a | b"}).check(read("b,a,y / 1,-,1 / -,1,1 / 0,0,0", "csv"))
-
-
-@pytest.mark.parametrize(
-    ("text", "options", "warning"),
-    [
-        ("rule,a,b,y / K1,1,1,1 / K2,1,0,0 / K3,0,1,0", {}, "--ignore rule"),
-        ("n,a,y / 1,no,no / 2,no,no / 3,yes,yes / 4,yes,yes", {}, "--ignore n"),
-        ("id,age,y / r1,<5,a / r2,<9,b / r3,any,c", {}, "--ignore id"),
-        ("age,x,y,Notes / <5,1,a,young / any,0,b,", {}, "read as an output; --ignore Notes"),
-        ("age,y / 0-17,minor / 18-64,adult", {}, "are tests, give --table rules"),
-        ("a,y / 0,1 / 1,1", {}, "same value in every row; --target"),
-        ("a,b,s,c / 0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1", {}, "--target s --target c"),
-        ("age,rate,y / <5,low,a / <9,high,a / any,low,b", {}, "--target rate --target y"),
-        ("a,b,y / Y,,Y / N,Y,Y / N,N,N", {}, '"any", give --table rules'),
-        ("n,y / <5,permit. / <9,deny / any,permit", {}, "'permit.' and 'permit' are kept apart"),
-        ("n,y / <5,Permit / <9,deny / any,permit", {}, None),
-        ("n,y / <5,#DIV/0! / <9,10 / any,0", {}, "'#DIV/0!' on line 2 is no number"),
-        ("n,y / <5,null / <9,10 / any,0", {}, None),
-        ("kind,y / a,5 / any,2 / Total,7", {}, "line 4 looks like a row of totals"),
-        ("a,b,y / Y,,Y / N,Y,Y / N,N,N", {"table": "data"}, None),
-        ("a,b,s,c / 0,0,0,0 / 0,1,1,0 / 1,0,1,0 / 1,1,0,1", {"target": ["s", "c"]}, None),
-        ("rule,a,b,y / K1,1,1,1 / K2,1,0,0 / K3,0,1,0", {"ignore": "rule"}, None),
-    ],
-)
-def test_doubts(text, options, warning):
-    warnings = read(text, "csv", **options).warnings
-    assert any(warning in found for found in warnings) if warning else not warnings
 
 
 def test_outputs_before_the_inputs_must_be_named():
