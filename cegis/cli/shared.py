@@ -4,6 +4,7 @@ import _thread
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -111,9 +112,15 @@ class Clock:
 
     def __init__(self, timeout: float | None) -> None:
         self._budget = None if timeout is None else Budget().within(timeout)
+        self._started = time.monotonic()
 
     def remaining(self) -> float | None:
         return None if self._budget is None else self._budget.remaining()
+
+    def leave_time_to_write(self) -> None:
+        """Call it after reading a table: writing one takes about as long again."""
+        if self._budget is not None:
+            self._budget = Budget(self._budget.deadline - (time.monotonic() - self._started))
 
     @contextmanager
     def enforced(self) -> Iterator[None]:

@@ -79,6 +79,8 @@ def command(
     spec = as_needed_for(spec, settings)
     flags.warn(spec.notes, "note")
     delivery.accept(spec)
+    if spec.table is not None and delivery.format == "csv":
+        clock.leave_time_to_write()
     if delivery.format == "sygus":
         return delivery.problem(spec.only(only) if only else spec)
     result: Result

@@ -159,6 +159,8 @@ def command(
             source = spec = spec_for_log(as_needed_for(spec, settings), resume)
         flags.warn(spec.notes, "note")
         delivery.accept(spec)
+        if spec.table is not None and delivery.format == "csv":
+            clock.leave_time_to_write()
         if spec_file and spec.table is None and len(spec.inputs) > 18:  # a narrower one always fits
             from cegis.simplifying.api import class_warnings
 

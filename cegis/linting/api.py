@@ -14,11 +14,12 @@ from cegis.linting.faults import Fault, Inspection
 from cegis.linting.findings import KINDS, Finding, LintResult
 from cegis.logic.boxes import Box
 from cegis.logic.names import quote
-from cegis.solvers.diagram import Space
+from cegis.solvers.diagram import MAX_INPUTS, Space
 from cegis.solvers.sat_space import on_some_space
 
 MAX_GAPS = 100  # a long access list with no last rule leaves millions
 MAX_CONFLICTS = 100_000  # pairs, so that n rules can have n * n / 4
+_WIDE_GAPS = 3  # of a table with thousands of bits, where each takes a second
 _SPELLINGS = 1000  # rows that are searched for the spelling of a test
 _NAMED_RULES = 5  # in a message
 
@@ -53,7 +54,7 @@ def lint(
         inspection = Inspection(rules, space)
         searches: list[tuple[set[str], Iterator[Fault], int, str]] = [
             ({"conflict"}, inspection.conflicts(), MAX_CONFLICTS, "conflicts"),
-            ({"gap"}, inspection.gaps(), max_gaps, "gaps"),
+            ({"gap"}, inspection.gaps(), most_gaps, "gaps"),
             ({"unreachable", "redundant"}, inspection.idle(), len(rules.rows), "rules"),
         ]
         for kinds, faults, most, what in searches:
@@ -68,6 +69,8 @@ def lint(
                     findings.append(_finding(rules, fault))
 
     rules = table
+    is_wide = len(rules.signature.bits) > MAX_INPUTS
+    most_gaps = min(max_gaps, _WIDE_GAPS) if is_wide else max_gaps
     try:
         on_some_space(rules.signature.bits, inspect, budget, boxes=len(rules.rows))
     except Stopped as stop:

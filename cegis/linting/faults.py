@@ -7,13 +7,14 @@ from random import Random
 from typing import NamedTuple
 
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.linting.gaps import FreeBoxes
+from cegis.linting.gaps import FieldSets, FreeBoxes
 from cegis.logic.boxes import Box, box_holds
 from cegis.logic.points import ones_of
 from cegis.minimize.boxes.geometry import Overlaps, corner
 from cegis.minimize.boxes.sets import BoxSets, Points, minus
 from cegis.minimize.effort import Effort
 from cegis.solvers.diagram import Space
+from cegis.solvers.sat_space import SatSpace
 
 _CORNERS = 8
 
@@ -66,10 +67,20 @@ class Inspection:
         return rivals
 
     def conflicts(self) -> Iterator[Fault]:
-        for index, row in enumerate(self.rows if self.table.hit == "unique" else ()):
-            for other, both in self._meeting(self.held[index], self._rivals(index) & -(1 << index)):
-                pair = sorted((row, self.rows[other]), key=lambda row: row.number)
-                yield Fault("conflict", tuple(pair), self.space.lowest(both))
+        if self.table.hit != "unique":
+            return
+        for index, row in enumerate(self.rows):
+            for other in (
+                self.rows[later] for later in ones_of(self._rivals(index) & -(1 << index))
+            ):
+                self.sets.spend(4)
+                if (codes := self._fields.corner(row.box, other.box)) is not None:
+                    pair = sorted((row, other), key=lambda row: row.number)
+                    yield Fault("conflict", tuple(pair), self.table.signature.join(codes))
+
+    @cached_property
+    def _fields(self) -> FieldSets:
+        return FieldSets(self.sets.types, self.table.domain)
 
     def gaps(self) -> Iterator[Fault]:
         """Boxes that meet no rule and no other, and together hold every unmatched input."""
@@ -79,7 +90,7 @@ class Inspection:
         for held in self.held:
             sets.spend(10)
             left = minus(left, held)
-        free = FreeBoxes(sets.types, self.table.domain, [row.box for row in self.rows])
+        free = FreeBoxes(self._fields, [row.box for row in self.rows])
         while (point := self.space.lowest(left)) is not None:
             box = free.take(sets.signature.codes(point))
             self.space.budget.check()
@@ -93,6 +104,8 @@ class Inspection:
         for index, (row, points) in enumerate(zip(self.rows, self.held, strict=True)):
             self.sets.spend(20)
             if is_first and any(self._is_needed(index, rng) for _ in range(_CORNERS)):
+                continue
+            if is_first and isinstance(self.space, SatSpace) and self._changes_something(index):
                 continue
             hiding = []
             for other in ones_of(self._near(index) & (1 << index) - 1 if is_first else 0):
@@ -123,6 +136,15 @@ class Inspection:
             return False
         following = next((self.rows[other] for other in holding), self.table.default)
         return following is None or following.outcomes != row.outcomes
+
+    def _changes_something(self, index: int) -> bool:
+        """Whether some outcome would differ without the rule, as one question for a solver."""
+        sets, outcomes, default = self.sets, self.rows[index].outcomes, self.table.default
+        differs = sets.empty if default and default.outcomes == outcomes else sets.full
+        for other in reversed(list(ones_of(self._near(index)))):
+            is_excused = other < index or self.rows[other].outcomes == outcomes
+            differs = minus(differs, self.held[other]) if is_excused else differs | self.held[other]
+        return bool(self.held[index] & differs)
 
     def _falling_through(self, index: int, points: Points, gone: int) -> list[Row] | None:
         """The rows that would decide these points alike, with or without those that are gone."""

@@ -161,7 +161,11 @@ def below(args: Sequence[Formula], number: int) -> Formula:
         return TRUE
     less = FALSE
     for position, arg in enumerate(reversed(args)):
-        less = ~arg | less if number >> position & 1 else ~arg & less
+        op: Op = "or" if number >> position & 1 else "and"
+        if less.op == "const" or arg.op != "var":
+            less = ~arg | less if op == "or" else ~arg & less
+        else:  # nothing can fold, and a long table makes millions of these
+            less = Formula(op, (Formula("not", (arg,)), less), None, less.has_call)
     return less
 
 

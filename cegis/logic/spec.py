@@ -60,6 +60,7 @@ class Spec:
     outcomes: Mapping[str, tuple[int, ...]] = field(factory=dict, kw_only=True)
     # The program that the file itself states for an output, where it states one.
     stated: Mapping[str, Program] = field(factory=dict, kw_only=True)
+    is_stated: bool = field(default=False, kw_only=True)  # it asks for `stated` and no more
     table: Any = field(default=None, kw_only=True)  # the table that it was read from, if any
 
     @classmethod
@@ -88,6 +89,7 @@ class Spec:
                 if p.type.count > MAX_OUTCOMES and isinstance(p, RuleList)
             },
             stated=programs,
+            is_stated=True,
         )
 
     def __repr__(self) -> str:

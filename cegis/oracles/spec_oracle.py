@@ -66,6 +66,8 @@ def _public(spec: Spec) -> tuple[Formula, bool]:
     """The care set, and whether a region fixes the values in it."""
     if not (spec.is_function and spec.outputs[0] in spec.types):
         return spec.care, spec.is_function
+    if spec.is_stated:
+        return spec.assume, True
     engine = engine_for(spec.inputs, spec.assume)
     if engine.find(spec.assume, ~spec.care) is None:
         return spec.assume, True

@@ -6,16 +6,19 @@ from contextlib import suppress
 from random import Random
 from typing import TYPE_CHECKING
 
+from attrs import evolve
+
 from cegis import formats
-from cegis.budget import Budget
+from cegis.budget import UNLIMITED, Budget
 from cegis.errors import InputError
 from cegis.formats.limits import MAX_PARSED_CHARACTERS
 from cegis.logic.bitsets import evaluate
+from cegis.logic.boxes import Box
 from cegis.logic.formula import TRUE, Formula, any_of, support
 from cegis.logic.grammar import Derivation
 from cegis.logic.names import is_smt_safe
 from cegis.logic.programs import CNF, DNF, DecisionList, Program
-from cegis.logic.rule_lists import FieldProgram
+from cegis.logic.rule_lists import FieldProgram, RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL
 from cegis.protocol.messages import Programs, functions_of
@@ -27,11 +30,16 @@ if TYPE_CHECKING:
     from cegis.solvers.z3_engine import Z3Engine
 
 _last = threading.local()
+_RULES_AT_ONCE = 200
 _TRIAL_POINTS = 1024  # they cost nothing, and stand in should the proof run out of time
 
 
-def check_text(program: Program, output: str = "y0") -> dict[str, Formula]:
+def check_text(
+    program: Program, output: str = "y0", budget: Budget = UNLIMITED
+) -> dict[str, Formula]:
     """What the program's text computes, once it has agreed with the program on random points."""
+    if isinstance(program, RuleList) and program.size > _RULES_AT_ONCE:
+        return _read_in_parts(program, budget).functions(output)
     text, own = str(program), program.functions(output)
     if len(text) > MAX_PARSED_CHARACTERS and not isinstance(program, DNF | CNF | DecisionList):
         return own
@@ -49,6 +57,20 @@ def check_text(program: Program, output: str = "y0") -> dict[str, Formula]:
         if evaluate([wrong], columns, (1 << _TRIAL_POINTS) - 1)[0]:
             raise AssertionError(f"a result's text is not its program: {text[:200]}")
     return functions
+
+
+def _read_in_parts(program: RuleList, budget: Budget) -> RuleList:
+    """Parsing cannot be interrupted, so a long list is read back a few lines at a time."""
+    rules: list[tuple[Box, int]] = []
+    for start in range(0, program.size, _RULES_AT_ONCE):
+        budget.check()
+        part = evolve(program, rules=program.rules[start : start + _RULES_AT_ONCE])
+        read = formats.parse_program(str(part), program.signature, type=program.type)
+        if not isinstance(read, RuleList) or read.default != part.default:
+            check_text(part)
+            read = part
+        rules += read.rules
+    return program if tuple(rules) == program.rules else evolve(program, rules=tuple(rules))
 
 
 def prove(

@@ -213,8 +213,10 @@ class Task:
         return {name: self.classes[name].tidied(p) for name, p in programs.items()}
 
     def _prove(self, programs: Programs, accepted: Programs, budget: Budget) -> None:
-        texts = {bit: f for name, p in programs.items() for bit, f in check_text(p, name).items()}
         started = time.monotonic()
+        texts: dict[str, Formula] = {}
+        for name, program in programs.items():
+            texts |= check_text(program, name, budget)
         accepted = accepted if self.problem.is_function else programs
         prove(programs, texts, self.spec, accepted, self.outcome.care, budget)
         self.outcome.check_seconds = time.monotonic() - started

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from cegis.minimize.boxes.changes import Change
 
 _CHECK_SECONDS_A_LITERAL = 2e-5  # what the final check takes, until one has been timed
+_CHECK_SECONDS_A_TEST = 1e-4
 
 
 class Start:
@@ -91,7 +92,8 @@ class Start:
         outcome = self.task.outcome
         self._first = self.kind.tidied(program)
         outcome.programs = {self.name: self._first}
-        outcome.check_seconds = _CHECK_SECONDS_A_LITERAL * program.literals
+        each = _CHECK_SECONDS_A_TEST if isinstance(program, RuleList) else _CHECK_SECONDS_A_LITERAL
+        outcome.check_seconds = each * program.literals
         outcome.status, outcome.reason = "solved", None
 
     def _member(self, budget: Budget) -> Program | None:

@@ -92,7 +92,9 @@ class Stated:
 
     def knowledge(self, budget: Budget) -> Knowledge:
         spec = self._spec
-        care = PointSet(spec.inputs, spec.care, signature=spec.signature)
+        care = PointSet(
+            spec.inputs, spec.assume if spec.is_stated else spec.care, signature=spec.signature
+        )
         return Knowledge.of_target(self.program or self._least_values(), care, budget)
 
     def _least_values(self) -> Program:

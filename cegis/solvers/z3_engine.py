@@ -167,6 +167,7 @@ class Z3Engine(Engine):
     def _assumption(self, formula: Formula) -> Term:
         if formula not in self._named:
             for node in walk([formula], self._terms):
+                self.budget.check()
                 term = self._translate(node, [self._terms[arg] for arg in node.args])
                 depth = 1 + max((self._depth[arg] for arg in node.args), default=0)
                 if depth > _MAX_DEPTH:

@@ -24,7 +24,6 @@ from cegis.logic.types import (
     Port,
     Type,
     Value,
-    exact,
 )
 
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
@@ -112,9 +111,10 @@ def constant_value(type: Type, constant: Constant) -> Value:
         if text.lower() in ("true", "false"):
             return text.lower()
         number = _number(text) if text.count(".") < 2 and "?" not in text else None
-        return next(
-            (v for v in type.values if v.__class__ in (int, float) and exact(v) == number), text
-        )
+        if number is None:
+            return text
+        value = int(number) if number == int(number) else float(number)
+        return value if type.lists(value) else text
     return text if constant.is_name or not isinstance(type, Number | Bus) else _number(text)
 
 

@@ -156,7 +156,7 @@ class TypedScope(Scope):
         for one, other, way in ((left, right, sign), (right, left, operands.MIRRORED[sign])):
             word = self._declared(one.operand)
             if isinstance(word, Word) and (constant := self._constant_for(word.type, other)):
-                with self._at(other, f"{word}: "):
+                with self._at(other, word):
                     if way not in ("==", "!="):
                         return self._noted(
                             Tested(word, operands.order_test(word.type, way, constant))
@@ -240,7 +240,7 @@ class TypedScope(Scope):
             return None if is_number or type == BOOL else operand
         if (
             isinstance(type, Enum)
-            and operand.text in type.values
+            and type.lists(operand.text)
             and getattr(other, "type", None) != type
         ):
             return operand
@@ -321,13 +321,14 @@ class TypedScope(Scope):
         return InputError(cause, self.source, where.line, where.column)
 
     @contextmanager
-    def _at(self, where: Located, subject: str = "") -> Iterator[None]:
+    def _at(self, where: Located, subject: Word | None = None) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             if error.line is not None:
                 raise
-            raise self._error(where, subject + error.cause) from None
+            cause = error.cause if subject is None else f"{subject}: {error.cause}"
+            raise self._error(where, cause) from None
 
 
 def _formula(condition: Formula | Tested) -> Formula:

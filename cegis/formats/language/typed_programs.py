@@ -27,12 +27,12 @@ def scope_of(signature: Signature, source: str) -> TypedScope:
 def field_program(
     body: Node, signature: Signature, output: Field, scope: TypedScope, defines: Sequence[Node]
 ) -> FieldProgram:
-    bits = scope.code_bits(scope.evaluate(body), output)  # this also finds any error
     for read in (_as_list, _as_terms):
         try:
             return read(body, signature, output, scope)
         except _OtherShape:
             continue
+    bits = scope.code_bits(scope.evaluate(body), output)
     text = "".join(
         f"define {line.children[0]} = {_text(line.children[1])}\n"
         for line in defines

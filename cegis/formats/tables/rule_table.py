@@ -252,4 +252,4 @@ class RuleTable:
             for (name, program), care in zip(programs.items(), cares, strict=True)
             for bit, formula in program.functions(name).items()
         )
-        return evolve(spec, constraint=all_of(required))
+        return evolve(spec, constraint=all_of(required), is_stated=False)

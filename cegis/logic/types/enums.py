@@ -28,6 +28,10 @@ class Enum(Type):
         by_text = {self.text(code): code for code in range(self.count)}
         return by_text | {value: code for code, value in enumerate(self.values)}
 
+    def lists(self, value: Value) -> bool:
+        """Whether the value is one of those listed, and not only the text of one."""
+        return value in self._codes and self.values[self._codes[value]] == value
+
     def value(self, code: int) -> Value:
         return self.values[code]
 
