@@ -118,9 +118,9 @@ class Clock:
         return None if self._budget is None else self._budget.remaining()
 
     def leave_time_to_write(self) -> None:
-        """Call it after reading a table: writing one takes about as long again."""
+        """Call it after reading a table: writing one takes up to twice as long."""
         if self._budget is not None:
-            self._budget = Budget(self._budget.deadline - (time.monotonic() - self._started))
+            self._budget = Budget(self._budget.deadline - 2 * (time.monotonic() - self._started))
 
     @contextmanager
     def enforced(self) -> Iterator[None]:

@@ -144,7 +144,7 @@ def check_assumptions(spec: Spec, budget: Budget) -> tuple[str, ...]:
     """Refuse assumptions that no input meets. SyGuS allows them, so there they get a warning."""
     if spec.assume is (TRUE if spec.signature is None else spec.signature.valid):
         return ()
-    if spec.table is not None and spec.assume.op == "cover":
+    if spec.table is not None and spec.assume.op == "cover":  # it lists its rows
         return ()
     if engine_for(spec.inputs, spec.assume, budget).find(spec.assume) is not None:
         return ()

@@ -10,7 +10,7 @@ from tests.tables.commands import dead_rules, run, saved
 CASES = tomllib.loads(Path(__file__).with_name("typed_by_people.toml").read_text())
 REFUSED = {
     *("switched_off_row", "no_outcome_column", "not_applicable", "two_bounds_with_comma"),
-    *("not_as_a_word", "outcome_called_any", "blank_among_yes_and_no", "glob"),
+    *("not_as_a_word", "outcome_called_any", "glob"),
 }
 
 

@@ -65,7 +65,7 @@ def test_code_fences(page, tmp_path):
         ("seq,n,y / 20,<5,a / 10,<9,b / 30,any,c", "--order seq", "--order seq"),
         ("src,port / 10.0.0.1,22 / 10.0.0.0/8,80", "--listed", "--listed permit"),
         ("n,result,decision / <5,a,b / any,c,d", "several columns", "--target result"),
-        ("a,b,y / Y,,Y / N,Y,Y / N,N,N", "--table rules", "--table data"),
+        ("a,b,y / Y,,Y / ,Y,Y / N,N,N", "--table rules", "--table data"),
         ("age,y / 0-17,a / 18-64,b / 0-17,a", "test or a category", "--table data"),
         ("min n,max n,y / 0,5,a / 5,9,b", "which band", "--table data"),
         ("k,n,y / a,<5,p / #b,<9,q / any,any,r", "commented out", None),

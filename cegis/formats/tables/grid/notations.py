@@ -83,6 +83,8 @@ def _with_allowed_values(column: Column) -> Column:
 def _without_units(grid: Grid) -> Grid:
     """The first row, if it has only units, and numbers stand below them."""
     filled = [column for column in grid.columns if column.cells[0] not in ("", "-")]
+    if not filled:
+        return _without_row(grid, 0, "has only dashes and empty cells")
     if not all(_UNIT.fullmatch(column.cells[0]) for column in filled):
         return grid
     if any(column.cells.count(column.cells[0]) > 1 for column in filled):

@@ -15,7 +15,7 @@ from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import evidence
 from cegis.formats.tables.roles.annotations import IDENTIFIER, RECORD, unsure
 from cegis.formats.tables.vocabularies.bits import TICKS, Bits
-from cegis.formats.tables.vocabularies.network import PORT_HEADER, PROTOCOL_HEADER
+from cegis.formats.tables.vocabularies.network import IPV4, IPV6, PORT_HEADER, PROTOCOL_HEADER
 from cegis.formats.text import shown
 
 _OUTCOME = re.compile(
@@ -24,7 +24,7 @@ _OUTCOME = re.compile(
 )
 # These name an input as often: the action that a user asks for, the target of a request.
 _PERHAPS_OUTCOME = re.compile(r"(?:rule )?(?:action|aktion|access|target|policy|class|permission)")
-_ALWAYS_INPUT = re.compile(
+_ADDRESS_HEADER = re.compile(
     r"(?:src|dst|dest|source|destination|remote|local)(?: (?:ip|addr|address|cidr|net|network))?"
     r"|(?:ip )?(?:address|cidr)"
 )
@@ -158,8 +158,9 @@ def _named_outcome(undecided: Sequence[Column]) -> Column | None:
 
 
 def _is_named_as_input(column: Column) -> bool:
-    headers = (_ALWAYS_INPUT, PORT_HEADER, PROTOCOL_HEADER)
-    return any(header.fullmatch(column.words) for header in headers)
+    if _ADDRESS_HEADER.fullmatch(column.words):
+        return any(IPV4.match(cell) or IPV6.match(cell) for cell in column.distinct)
+    return bool(PORT_HEADER.fullmatch(column.words) or PROTOCOL_HEADER.fullmatch(column.words))
 
 
 def _refuse_input_as_outcome(last: Column) -> None:
@@ -208,7 +209,8 @@ def with_last_columns_settled(
 
 
 def _refuse_record_as_outcome(inputs: Sequence[Column], last: Column) -> None:
-    if len(inputs) > 1 and evidence.holds_values(inputs[-1]) and not evidence.holds_bits(last):
+    has_rival = evidence.holds_values(inputs[-1]) or evidence.is_unique(last)
+    if len(inputs) > 1 and has_rival and not evidence.holds_bits(last):
         cause = f"the last column, {shown(last.name)}, may be the outcome or an annotation; "
         cause += f"give --target {shlex.quote(last.name)} or --ignore {shlex.quote(last.name)}"
         raise InputError(cause, last.source, last.lines[0], last.position)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 
 from cegis.errors import InputError
 from cegis.formats.tables.cells import DASHES
@@ -11,13 +12,13 @@ from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import bands, evidence
 from cegis.formats.tables.roles.annotations import IDENTIFIER
 from cegis.formats.tables.vocabularies.base import tested_cells
-from cegis.formats.tables.vocabularies.bits import are_bit_strings, bits_of
+from cegis.formats.tables.vocabularies.bits import are_bit_strings, bit_of, bits_of
 from cegis.formats.tables.vocabularies.names import doubt_about
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.types import Bus
 
 _HANDWRITTEN_ROWS = 100  # a longer table with no test is more likely data
-_MEASURED_VALUES = 8  # so many numbers in a column were measured, not chosen for rules
+_MEASURED_VALUES = 6  # so many numbers in a column were measured, not chosen for rules
 _MISSING_MARKS = frozenset({"?", "na", "nan", "#n/a"})
 
 
@@ -70,10 +71,26 @@ def _has_blanks_of_rules(inputs: Sequence[Column]) -> bool:
     for column in unmeasured:
         raise _either(column, "-", "any value or a missing one")
     blank = dashed or [column for column in inputs if "" in column.distinct]
+    if blank and not is_long and _are_exhaustive(inputs):
+        return True
     if blank and not (is_long or _look_observed(inputs)):
         cell = next(filter(evidence.is_blank, blank[0].distinct))
         raise _either(blank[0], cell, "any value or a missing one")
     return False
+
+
+def _are_exhaustive(inputs: Sequence[Column]) -> bool:
+    """Whether the rows, read as rules on bits, match each input exactly once."""
+    if not all(map(evidence.holds_bits, inputs)):
+        return False
+    rows = [
+        [None if evidence.is_blank(c) else bit_of(c) for c in row]
+        for row in evidence.rows_of(inputs)
+    ]
+    if sum(2 ** row.count(None) for row in rows) != 2 ** len(inputs):
+        return False
+    pairs = (zip(one, other, strict=True) for one, other in combinations(rows, 2))
+    return all(any({a, b} == {False, True} for a, b in cells) for cells in pairs)
 
 
 def _has_ranges_of_rules(inputs: Sequence[Column]) -> bool:
