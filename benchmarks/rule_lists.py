@@ -74,7 +74,7 @@ def lists(folder, match):
             known = {row["file"]: int(row["best_known"]) for row in csv.DictReader(file)}
     paths = sorted((folder / "data" / "rules").glob(f"*{match}*.csv" if match else "*.csv"))
     # All commands first: a child's peak memory counts that of the process which started it.
-    runs = [(run("simplify", path), run("lint", path)) for path in paths]
+    runs = [(run("simplify", path, "--any-default"), run("lint", path)) for path in paths]
     print(f"{'':30}{'baseline':^19}{'simplify':^32}{'lint':^19}")
     print(f"{'list':24} rules  left    s  best   left  bound      s    MB  unreachable     s")
     misses, totals = [], [0, 0, 0]
@@ -110,7 +110,7 @@ def rows():
                     a, i, s = rng.randint(18, 90), rng.randint(0, 200_000), rng.randint(300, 850)
                     terms = a > 30 and i > 80_000, s >= 700 and a <= 50, i > 150_000 and s > 500
                     file.write(f"{a},{i},{s},{int(any(terms))}\n")
-            report, seconds, megabytes = run("synth", path, "--typed")
+            report, seconds, megabytes = run("synth", path)
             size, bound = (report["outputs"][0][key] for key in ("size", "lower_bound"))
             print(f"{count:8}{size:7}{bound:7}{seconds:7.1f}{megabytes:6}")
             misses += [f"three terms from {count} rows"] * (size > 3)
