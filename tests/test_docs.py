@@ -15,7 +15,11 @@ from tests.support import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # Installing and running this very suite are left to .ci/run.
 SET_UP = re.compile(r"^.*(pip install|-m venv|pytest).*$", re.MULTILINE)
-RELEASED = json.loads((ROOT / "tests" / "stored" / "release-1" / "manual.json").read_text())
+RELEASED = [
+    pytest.param(page, listed, id=f"{manual.parent.name}-{page}")
+    for manual in sorted((ROOT / "tests" / "stored").glob("release-*/manual.json"))
+    for page, listed in json.loads(manual.read_text()).items()
+]
 
 
 @pytest.fixture
@@ -52,9 +56,9 @@ def test_page(run, page):
     run_blocks(run, blocks(page))
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_released_page(run, name):
-    released = [tuple(block) for block in RELEASED[name]]
+@pytest.mark.parametrize(("name", "listed"), RELEASED)
+def test_released_page(run, name, listed):
+    released = [tuple(block) for block in listed]
     if any(page.name == name and set(released) <= set(blocks(page)) for page in PAGES):
         pytest.skip("today's page holds the same blocks, and test_page runs them")
     run_blocks(run, released)

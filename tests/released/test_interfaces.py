@@ -1,6 +1,6 @@
-"""What the first release promised: its names, arguments, flags and JSON.
+"""What the releases promised: their names, arguments, flags and JSON.
 
-Its manual is run by test_docs.py. The files in tests/stored/release-1 are never regenerated.
+Their manuals are run by test_docs.py. The files in tests/stored are never regenerated.
 """
 
 import inspect
@@ -12,29 +12,36 @@ import pytest
 
 from tests.support import ROOT, run_cegis
 
-STORED = ROOT / "tests" / "stored" / "release-1"
-API, FLAGS, RUNS = (
-    json.loads((STORED / f"{name}.json").read_text()) for name in ("api", "flags", "json")
-)
+RELEASES = sorted((ROOT / "tests" / "stored").glob("release-*"))
+RUNS = json.loads((RELEASES[0] / "json.json").read_text())
+REMOVED_FLAGS = {"--typed"}  # as the changelog says
 # A better learner may ask fewer queries, and find another program or witness that is as good.
 MAY_DIFFER = {"seconds", "queries", "program", "smt2", "literals", "witness", "reason"}
 
 
-@pytest.mark.parametrize("reference", API)
-def test_names_and_arguments(reference):
+def promised(file):
+    return [
+        pytest.param(key, names, id=f"{release.name}-{key}")
+        for release in RELEASES
+        for key, names in json.loads((release / file).read_text()).items()
+    ]
+
+
+@pytest.mark.parametrize(("reference", "arguments"), promised("api.json"))
+def test_names_and_arguments(reference, arguments):
     module, _, path = reference.partition(":")
     found = reduce(getattr, path.split("."), import_module(module))
-    if API[reference]:
+    if arguments:
         names = [name for name in inspect.signature(found).parameters if name != "self"]
-        positional = [name for name in API[reference] if not name.endswith("=")]
+        positional = [name for name in arguments if not name.endswith("=")]
         assert names[: len(positional)] == positional
-        assert {name.rstrip("=") for name in API[reference]} <= set(names)
+        assert {name.rstrip("=") for name in arguments} <= set(names)
 
 
-@pytest.mark.parametrize("command", FLAGS)
-def test_flags(command):
+@pytest.mark.parametrize(("command", "flags"), promised("flags.json"))
+def test_flags(command, flags):
     words = run_cegis(command, "--help").stdout.replace(",", " ").split()
-    assert set(FLAGS[command]) <= set(words)
+    assert set(flags) - REMOVED_FLAGS <= set(words)
 
 
 # Observations are fields now, as the changelog says.
