@@ -10,8 +10,8 @@ from typing import NoReturn
 from cegis.cli.exits import BAD_INPUT, exit_code, past_typer, prepare_streams
 from cegis.cli.exits import INTERRUPTED as INTERRUPTED
 from cegis.cli.exits import UNDECIDED as UNDECIDED
-from cegis.errors import CegisError, close_match
-from cegis.version import __version__
+from cegis.runtime.errors import CegisError, close_match
+from cegis.runtime.version import __version__
 
 # A command's module is imported only when it runs, so its summary stands here.
 _JOBS = {

@@ -11,14 +11,14 @@ from cegis.cli import UNDECIDED
 from cegis.cli import shared as flags
 from cegis.cli.learn import Log, MaxQueries, reading, report, write_curve
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
-from cegis.files import refuse_overwriting
 from cegis.formats.bits import in_bits
 from cegis.formats.tables.observations import Observations
 from cegis.learning.active.examples import read_examples
 from cegis.learning.active.srm import Approximation, minimize_risk
 from cegis.learning.active.strategies import STRATEGIES
 from cegis.logic.names import quote
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import refuse_overwriting
 
 
 @reads_tables

@@ -15,9 +15,9 @@ from typer import Argument, Option
 from cegis import experiments
 from cegis.cli import shared as flags
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
 from cegis.experiments.design.experiment import DEFAULT_RULES, MAX_INPUTS, Experiment
 from cegis.experiments.design.families import FAMILIES
+from cegis.runtime.errors import InputError
 
 _LINE_SECONDS = 10.0  # between lines of progress, when stderr is not a terminal
 Names = list[str] | None

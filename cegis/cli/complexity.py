@@ -8,15 +8,15 @@ from typer import Argument, Exit, Option
 
 from cegis.cli import UNDECIDED
 from cegis.cli import shared as flags
-from cegis.errors import InputError
-from cegis.files import refuse_overwriting, write_atomically
+from cegis.core.rules.registry import require_weighted_inputs
 from cegis.learning.concepts.builtin import CLASSES, concept_class
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.table import read_concepts
 from cegis.learning.exact.complexity import Complexity, complexity
 from cegis.learning.exact.game import DIMENSIONS, QUERY_MODELS
 from cegis.learning.exact.strategy import strategy_lines
-from cegis.rules.registry import require_weighted_inputs
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import refuse_overwriting, write_atomically
 
 Variables = Annotated[int | None, Option("-m", metavar="M", help="Variables, or dimensions.")]
 Parameters = Annotated[

@@ -11,12 +11,12 @@ from typer import Exit, Option
 from cegis import formats
 from cegis.cli.shared import EXIT_CODES, warn
 from cegis.cli.summary import summary
-from cegis.errors import InputError
-from cegis.files import refuse_overwriting, write_atomically
 from cegis.formats.reading import format_by_extension
 from cegis.formats.writing import check_writable, emit_format, with_remarks
+from cegis.jobs.run.result import RESULT_VERSION, Result
 from cegis.logic.spec import Spec
-from cegis.run.result import RESULT_VERSION, Result
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import refuse_overwriting, write_atomically
 
 Emit = Annotated[str | None, Option(metavar="FORMAT", help=", ".join(formats.EMIT_FORMATS) + ".")]
 Output = Annotated[

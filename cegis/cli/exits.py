@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from cegis.errors import CegisError
+from cegis.runtime.errors import CegisError
 
 BAD_INPUT, UNDECIDED, CRASHED, INTERRUPTED, CLOSED_PIPE = 2, 3, 70, 130, 141
 

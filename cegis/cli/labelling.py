@@ -5,11 +5,11 @@ from typing import Any
 
 from cegis.cli import shared as flags
 from cegis.cli.learn import write_curve
-from cegis.errors import InputError
 from cegis.learning.labelling.labellers import answer_all
 from cegis.learning.labelling.session import LabellingSession
 from cegis.learning.labelling.table import PartlyLabelled
-from cegis.plugins import load_attribute
+from cegis.runtime.errors import InputError
+from cegis.runtime.plugins import load_attribute
 
 
 def label_table(

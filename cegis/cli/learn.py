@@ -8,14 +8,14 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from cegis import formats
-from cegis.budget import Stopped
 from cegis.cli import complexity as classes
 from cegis.cli import shared as flags
-from cegis.errors import InputError
-from cegis.files import refuse_overwriting, write_atomically
 from cegis.learning.runs.boolean import CLASS_OF
 from cegis.learning.runs.learn import PAPER_LEARNERS, learn
 from cegis.learning.runs.result import LearningRun
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import refuse_overwriting, write_atomically
 
 MaxQueries = Annotated[int | None, Option(min=0, metavar="N", help="Most queries.")]
 Log = Annotated[str | None, Option(metavar="FILE", help="Write a query log.")]

@@ -7,11 +7,11 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from cegis.budget import Stopped
 from cegis.cli import shared as flags
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.linting.api import MAX_GAPS, lint, read_for_lint
-from cegis.linting.findings import LintResult
+from cegis.jobs.lint.api import MAX_GAPS, lint, read_for_lint
+from cegis.jobs.lint.findings import LintResult
+from cegis.runtime.budget import Stopped
 
 _PRINTED_CONFLICTS = 100
 _NOUNS = {"unreachable": "unreachable rule", "redundant": "redundant rule"}

@@ -2,9 +2,9 @@
 
 import re
 
-from cegis.errors import InputError
-from cegis.plugins import load_attribute, load_plugin
-from cegis.protocol.oracle import Oracle
+from cegis.core.oracle import Oracle
+from cegis.runtime.errors import InputError
+from cegis.runtime.plugins import load_attribute, load_plugin
 
 _DECLARATION = re.compile(r":\s*(?:\{|-?\d[\d._]*\s*\.\.|bits\[|[a-z])")
 

@@ -5,7 +5,7 @@ import threading
 import time
 from typing import Self
 
-from cegis.run.result import Activity
+from cegis.jobs.run.result import Activity
 
 _QUIET_SECONDS = 1.0  # most runs end sooner
 _LINE_SECONDS = 10.0  # between lines, when stderr is not a terminal: a CI log stays short

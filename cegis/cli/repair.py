@@ -11,21 +11,21 @@ from attrs import evolve
 from typer import Argument, Exit, Option
 
 from cegis import formats
-from cegis.budget import Stopped
 from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
 from cegis.cli.delivery import Delivery, Emit, Name
 from cegis.cli.progress import ProgressLine
 from cegis.cli.summary import counted, minimality, values_text
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
-from cegis.files import refuse_overwriting, write_atomically
 from cegis.formats.candidates import CandidateFile
+from cegis.jobs.repair.api import read_spec_for, repair
+from cegis.jobs.repair.result import Repair, RepairedOutput
+from cegis.jobs.run.result import Interrupted
 from cegis.logic.names import quote
 from cegis.logic.types import value_text
-from cegis.repairing.api import read_spec_for, repair
-from cegis.repairing.result import Repair, RepairedOutput
-from cegis.run.result import Interrupted
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import refuse_overwriting, write_atomically
 
 
 @reads_tables

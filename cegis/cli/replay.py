@@ -9,9 +9,9 @@ from typer import Argument, Exit, Option
 from cegis import formats
 from cegis.cli import shared as flags
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
-from cegis.logs.file import read_log
-from cegis.run.replay import replay
+from cegis.jobs.logs.file import read_log
+from cegis.jobs.replay import replay
+from cegis.runtime.errors import InputError
 
 
 @reads_tables

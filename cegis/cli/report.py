@@ -8,8 +8,8 @@ from typer import Argument, Option
 
 from cegis import experiments
 from cegis.cli import shared as flags
-from cegis.errors import InputError
 from cegis.experiments.reports.run_page import trace_of, trace_text, why_not_drawn, write_trace
+from cegis.runtime.errors import InputError
 
 
 def command(

@@ -9,9 +9,9 @@ from typer import Argument
 from cegis import formats
 from cegis.cli import shared as flags
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
 from cegis.oracles.server import serve
 from cegis.oracles.verifier import Verifier
+from cegis.runtime.errors import InputError
 
 
 @reads_tables

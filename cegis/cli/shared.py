@@ -11,11 +11,11 @@ from typing import Annotated
 
 from typer import Option
 
-from cegis.budget import Budget, Stopped
-from cegis.errors import InputError
+from cegis.core.rules.registry import get_rule
+from cegis.core.rules.rule import Rule
 from cegis.logic.spec import Spec
-from cegis.rules.registry import get_rule
-from cegis.rules.rule import Rule
+from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.errors import InputError
 
 EXIT_CODES = {
     **dict.fromkeys(("solved", "verified", "probably_correct"), 0),

@@ -6,17 +6,17 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cegis import formats
-from cegis.budget import Stopped
 from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
 from cegis.cli.delivery import Check, Delivery, Emit, Name, Output
 from cegis.cli.progress import ProgressLine
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
+from cegis.jobs.run.options import as_needed_for
+from cegis.jobs.run.result import Interrupted, Result
+from cegis.jobs.simplify.api import simplify, stating
 from cegis.oracles.forms import program_text
-from cegis.run.options import as_needed_for
-from cegis.run.result import Interrupted, Result
-from cegis.simplifying.api import simplify, stating
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
 
 
 @reads_tables

@@ -5,7 +5,7 @@ import os
 import re
 from itertools import islice
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 _SHOWN_LINES = 20
 _SHOWN_CHARACTERS = 200  # of a line

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cegis.jobs.run.result import Example, OutputResult, Result
+from cegis.jobs.simplify.result import Simplification
 from cegis.logic.names import quote
 from cegis.logic.programs import CNF, DNF, DecisionList, Program
 from cegis.logic.rule_lists import FieldExpression, RuleList
 from cegis.logic.types import value_text
-from cegis.plugins import is_builtin
-from cegis.run.result import Example, OutputResult, Result
-from cegis.simplifying.result import Simplification
+from cegis.runtime.plugins import is_builtin
 
 _UNITS = {
     DNF: "term",

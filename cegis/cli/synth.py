@@ -8,22 +8,22 @@ from typing import Annotated
 from typer import Argument, Option
 
 from cegis import formats
-from cegis.budget import Stopped
 from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
 from cegis.cli.delivery import Check, Delivery, Emit, Name, Output
 from cegis.cli.outside import outside_oracle
 from cegis.cli.progress import ProgressLine
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError, OracleError
-from cegis.files import refuse_overwriting
+from cegis.core.oracle import Oracle
+from cegis.jobs.logs.opening import spec_for_log
+from cegis.jobs.run.options import as_needed_for
+from cegis.jobs.run.result import Interrupted
+from cegis.jobs.synthesize import synthesize
 from cegis.logic.formula import TRUE
 from cegis.logic.spec import Spec
-from cegis.logs.opening import spec_for_log
-from cegis.protocol.oracle import Oracle
-from cegis.run.api import synthesize
-from cegis.run.options import as_needed_for
-from cegis.run.result import Interrupted
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError, OracleError
+from cegis.runtime.files import refuse_overwriting
 
 
 @reads_tables
@@ -162,7 +162,7 @@ def command(
         if spec.table is not None and delivery.format == "csv":
             clock.leave_time_to_write()
         if spec_file and spec.table is None and len(spec.inputs) > 18:  # a narrower one always fits
-            from cegis.simplifying.api import class_warnings
+            from cegis.jobs.simplify.api import class_warnings
 
             flags.warn(class_warnings(spec, program_class, only))
         if delivery.format == "sygus":
@@ -208,7 +208,7 @@ def command(
             raise
     flags.warn(result.warnings)
     if spec_file is not None and result.status == "unknown":
-        from cegis.simplifying.api import simplify_hint
+        from cegis.jobs.simplify.api import simplify_hint
 
         flags.warn(simplify_hint(result, spec), "note")
     delivery.finish(result, spec, code)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from cegis.core.answers import Counterexample
 from cegis.formats.tables.observations import Observations
 from cegis.formats.tables.rule_table import RuleTable
 from cegis.logic.boxes import box_formula
@@ -10,7 +11,6 @@ from cegis.logic.fields import Signature
 from cegis.logic.formula import TRUE, all_of
 from cegis.logic.names import quote
 from cegis.logic.spec import Spec
-from cegis.protocol.answers import Counterexample
 from cegis.solvers.choose import engine_for
 
 Record = dict[str, Any]

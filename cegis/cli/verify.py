@@ -7,22 +7,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from cegis import formats
-from cegis.budget import Stopped
 from cegis.cli import shared as flags
 from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.errors import InputError
+from cegis.core.answers import Answer, Counterexample, NoneNearby, Unknown
+from cegis.core.rules.registry import setting_warnings
 from cegis.formats.candidates import CandidateFile, programs_of_table
 from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
 from cegis.formats.text import decode, read_bytes
 from cegis.logic.spec import Spec
 from cegis.oracles.forms import program_text
 from cegis.oracles.verifier import Verifier
-from cegis.protocol.answers import Answer, Counterexample, NoneNearby, Unknown
-from cegis.rules.registry import setting_warnings
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
 
 if TYPE_CHECKING:
-    from cegis.formats.tables.rule_table import RuleTable
-    from cegis.formats.tables.rules import Draft
+    from cegis.formats.tables.rule_table import Draft, RuleTable
 
 
 @reads_tables

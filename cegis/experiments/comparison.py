@@ -15,9 +15,9 @@ from cegis.experiments.design.plan import Plan
 from cegis.experiments.running.assignments import Assignment, Receipt
 from cegis.experiments.running.executors import cluster_executor, local_executor
 from cegis.experiments.running.folder import Folder
-from cegis.files import StrPath
-from cegis.run.options import check_count
-from cegis.version import __version__
+from cegis.jobs.run.options import check_count
+from cegis.runtime.files import StrPath
+from cegis.runtime.version import __version__
 
 _OPTIMUM_SECONDS = 10.0  # the search has a shorter limit of its own; this one is for a hang
 

@@ -6,11 +6,11 @@ from functools import reduce
 from operator import or_
 from typing import Any, NamedTuple
 
-from cegis.errors import OracleError
-from cegis.history import History
-from cegis.protocol.answers import Answer
-from cegis.protocol.messages import Problem, Round
-from cegis.rules.builtin import AnyMismatch
+from cegis.core.answers import Answer
+from cegis.core.history import History
+from cegis.core.questions import Problem, Round
+from cegis.core.rules.builtin import AnyMismatch
+from cegis.runtime.errors import OracleError
 from cegis.solvers.diagram import Space
 from cegis.solvers.point_set import formula_of
 

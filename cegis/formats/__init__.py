@@ -10,7 +10,7 @@ from cegis.formats.candidates import (
 )
 from cegis.formats.reading import READ_FORMATS, parse_spec, read_spec
 from cegis.formats.writing import EMIT_FORMATS, emit, format_of_path
-from cegis.logic.expression import formula_text
+from cegis.logic.programs import formula_text
 
 __all__ = [
     "EMIT_FORMATS",

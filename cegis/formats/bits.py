@@ -10,7 +10,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_CLASSES, MAX_THRESHOLDS, check_limit
 from cegis.formats.tables.measurements import Measured
 from cegis.formats.tables.observations import Observations
@@ -23,6 +22,7 @@ from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Enum
+from cegis.runtime.errors import InputError
 
 _QUOTED = re.compile(r'#.*|"(?:[^"\\\n]|\\.)*+"')
 _NOTE = "each test on a column is read as one bit, such as {}"

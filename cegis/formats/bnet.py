@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 from lark import Token, Tree
 
-from cegis.errors import InputError
 from cegis.formats.language.syntax import combine
 from cegis.formats.limits import MAX_INPUTS, check_limit
 from cegis.formats.naming import original_names
@@ -24,6 +23,7 @@ from cegis.logic.formula import (
     variables,
 )
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 _CONSTANTS = {"0": FALSE, "1": TRUE, "false": FALSE, "true": TRUE}
 # BoolNet's operators, from their operands and the threshold that ends those named sum...

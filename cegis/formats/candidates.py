@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError, close_match
-from cegis.files import StrPath
 from cegis.formats.normal_forms import printed_normal_form
 from cegis.formats.reading import (
     READ_FORMATS,
@@ -22,18 +20,18 @@ from cegis.formats.reading import (
 )
 from cegis.formats.text import decode, read_bytes, shown
 from cegis.formats.typed_candidates import joined_bits, signals_of, typed_programs_of
-from cegis.logic.expression import Expression
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, calls_in, substitute, support, var, variables
 from cegis.logic.notation import plain
 from cegis.logic.points import Cube
-from cegis.logic.programs import DNF, Program
+from cegis.logic.programs import DNF, Expression, Program
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Type
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.files import StrPath
 
 if TYPE_CHECKING:
-    from cegis.formats.tables.rule_table import RuleTable
-    from cegis.formats.tables.rules import Draft
+    from cegis.formats.tables.rule_table import Draft, RuleTable
 
 _FORMATS = (*READ_FORMATS, "json")
 _BY_POSITION = "; signals match by name unless --by-position is given"

@@ -2,7 +2,7 @@
 
 import re
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 _TO_BLIF = "convert it with: yosys -p 'synth -flatten; write_blif out.blif' FILE"
 _FOREIGN = {

@@ -1,6 +1,6 @@
 """Every limit on what is read or written. The table in docs/formats.md repeats them."""
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 MAX_FILE_BYTES = 64 << 20
 MAX_PARSED_CHARACTERS = 8 << 20  # formula languages, whose syntax trees cost more than rows do

@@ -11,7 +11,6 @@ from typing import Any
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.bits import in_bits
 from cegis.formats.language.declarations import parse_signature
 from cegis.formats.tables.columns import Column
@@ -26,6 +25,7 @@ from cegis.logic.formula import substitute, var
 from cegis.logic.names import quote
 from cegis.logic.spec import Spec
 from cegis.logic.types import AnyName, AnyNumber, Enum, Number
+from cegis.runtime.errors import InputError
 
 Record = dict[str, Any]
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"'

@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_NESTING, MAX_PARSED_CHARACTERS
 from cegis.formats.text import check_size, shown
+from cegis.runtime.errors import InputError
 
 Node = Tree[Token] | Token
 T = TypeVar("T")

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate, compress
 
-from cegis.errors import InputError, close_match
 from cegis.formats.limits import check_signals
 from cegis.formats.naming import complete_names, original_names
 from cegis.formats.rows import cube_of, first_overlap, skip_directive
@@ -12,6 +11,7 @@ from cegis.formats.text import natural, numbered_lines, shown
 from cegis.logic.formula import Formula, all_of, call, cover, iff, implies, variables
 from cegis.logic.points import Cube, to_bits
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError, close_match
 
 _TYPES = ("f", "fd", "fr", "fdr", "r", "dr")
 _UNSUPPORTED = {

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Unpack
 
 from attrs import evolve
 
-from cegis.errors import InputError, close_match
-from cegis.files import StrPath
 from cegis.formats.foreign import refuse_foreign, refuse_packed
 from cegis.formats.tables.options import Names, TableKeywords, TableOptions
 from cegis.formats.text import check_size, decode, read_bytes, shown
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.files import StrPath
 
 if TYPE_CHECKING:
     from cegis.formats.tables.rule_table import RuleTable

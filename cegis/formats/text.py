@@ -6,9 +6,9 @@ import re
 import sys
 from collections.abc import Iterator
 
-from cegis.errors import InputError
-from cegis.files import StrPath
 from cegis.formats.limits import MAX_FILE_BYTES
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _ENCODING_NAMES = "UTF-8, Windows-1252, or UTF-16 or UTF-32 with a byte order mark"

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from cegis.errors import InputError
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE, any_of
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 
 def typed_programs_of(given: Spec, spec: Spec) -> dict[str, Program]:

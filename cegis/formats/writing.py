@@ -8,12 +8,12 @@ from typing import Any
 
 from attrs import evolve
 
-from cegis.errors import InputError
-from cegis.files import StrPath
 from cegis.formats.reading import format_by_extension, format_named
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldProgram
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 # A writer for bits and one for fields. Each takes (spec, programs) and is imported on first use.
 _WRITERS = {

@@ -5,10 +5,10 @@ from typing import Any
 
 import z3
 
-from cegis.errors import InputError
 from cegis.formats.text import shown
 from cegis.logic.fields import Field
 from cegis.logic.types import BOOL, Bus, Number, Type
+from cegis.runtime.errors import InputError
 
 Z3Term = Any
 _BOUND_MILLISECONDS = 1000  # bounds are nearly always stated outright, and take a few

@@ -5,11 +5,9 @@ from typing import Any
 
 import z3
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_Z3_CASES
 from cegis.formats.text import shown
 from cegis.formats.z3_words import Words
-from cegis.logic.expression import Expression
 from cegis.logic.fields import Signature
 from cegis.logic.formula import (
     FALSE,
@@ -25,9 +23,10 @@ from cegis.logic.formula import (
     parity,
     var,
 )
-from cegis.logic.programs import Program
+from cegis.logic.programs import Expression, Program
 from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.types import BOOL
+from cegis.runtime.errors import InputError
 
 Z3Term = Any
 _CONNECTIVES: dict[int, Any] = {

@@ -6,13 +6,13 @@ from typing import Any
 
 import z3
 
-from cegis.errors import InputError, close_match
 from cegis.formats.language import operands
 from cegis.formats.text import shown
 from cegis.logic import words
 from cegis.logic.fields import Field
 from cegis.logic.formula import Formula, all_of
 from cegis.logic.types import Address, Bus, Number
+from cegis.runtime.errors import InputError, close_match
 
 Z3Term = Any
 Word = Any  # words.Integer, or words.Bits

@@ -2,7 +2,7 @@
 
 import math
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 PROGRAM_CLASSES = ("dnf", "cnf", "dl")
 

@@ -6,11 +6,11 @@ from typing import Any
 
 from attrs import frozen
 
-from cegis.errors import InputError, close_match
 from cegis.logic.formula import Formula, all_of, below, variables
 from cegis.logic.names import quote
 from cegis.logic.points import to_point
 from cegis.logic.types import BOOL, Type, Value
+from cegis.runtime.errors import InputError, close_match
 
 
 @frozen(cache_hash=True)

@@ -15,11 +15,10 @@ from functools import cached_property
 
 from attrs import field, frozen
 
-from cegis.errors import InputError
 from cegis.logic.formula import Formula
-from cegis.logic.meaning import meaning
 from cegis.logic.names import quote
 from cegis.logic.programs import Program
+from cegis.logic.term_formulas import meaning
 from cegis.logic.terms import (
     Term,
     input_term,
@@ -31,6 +30,7 @@ from cegis.logic.terms import (
     truth,
     without_let,
 )
+from cegis.runtime.errors import InputError
 
 # The spec language's sign and binding strength for each operator that it has.
 _INFIX = {"=": (" <-> ", 1), "=>": (" -> ", 2), "or": (" | ", 3), "xor": (" ^ ", 4)}
@@ -78,7 +78,7 @@ class Derivation(Program):
         """The term itself or, if the spec language lacks one of its operators, its meaning."""
         if all(map(_has_infix_form, subterms([self.term]))):
             return _infix_text(self.term)
-        from cegis.logic.expression import Expression
+        from cegis.logic.programs import Expression
 
         return str(Expression(self.inputs, self.formula))
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 PointLike = str | int | Mapping[str, Any] | Sequence[Any]
 

@@ -1,16 +1,20 @@
 """Programs: what a synthesizer proposes and a verifier checks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
 from attrs import field, frozen
 
 from cegis.logic.bitsets import holds
-from cegis.logic.formula import Formula, const, cover, variables
+from cegis.logic.formula import Formula, const, cover, variables, walk
 from cegis.logic.names import quote, smt_symbol
+from cegis.logic.notation import SMT_LIB, plain, write, write_unfolded
 from cegis.logic.points import Cube, PointLike, to_point
+from cegis.runtime.errors import InputError
+
+_MAX_UNFOLDED_NODES = 2_000_000
 
 
 class Program(ABC):
@@ -48,9 +52,7 @@ class Program(ABC):
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self}>"
 
-    def _as_expression(self) -> "Program":
-        from cegis.logic.expression import Expression
-
+    def _as_expression(self) -> "Expression":
         return Expression(self.inputs, self.formula)
 
     def __call__(self, point: PointLike) -> Any:
@@ -68,6 +70,56 @@ class Program(ABC):
     def functions(self, output: str) -> dict[str, Formula]:
         """A formula for each bit of the output that it computes."""
         return {output: self.formula}
+
+
+@frozen(eq=False, repr=False)
+class Expression(Program):
+    """A formula over the inputs. Two expressions are equal when they are written alike."""
+
+    inputs: tuple[str, ...]
+    _formula: Formula
+
+    @property
+    def formula(self) -> Formula:
+        return self._formula
+
+    @cached_property
+    def size(self) -> int:
+        """Nodes of the formula as a tree of binary operators."""
+        return self._total(lambda node: max(1, len(node.args) - 1))
+
+    @cached_property
+    def literals(self) -> int:
+        return self._total(lambda node: node.op == "var")
+
+    @property
+    def smt2(self) -> str:
+        if self.size > _MAX_UNFOLDED_NODES:
+            raise InputError("this expression shares too much to be written as one term")
+        return write_unfolded(plain([self.formula])[0], SMT_LIB)
+
+    def __str__(self) -> str:
+        return formula_text(self.formula, frozenset(self.inputs))
+
+    def __eq__(self, other: object) -> bool:
+        alike = isinstance(other, Expression) and self.inputs == other.inputs
+        return alike and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash((self.inputs, str(self)))
+
+    def _total(self, own: Callable[[Formula], int]) -> int:
+        (root,) = plain([self.formula])
+        totals: dict[Formula, int] = {}
+        for node in walk([root]):
+            totals[node] = own(node) + sum(totals[arg] for arg in node.args)
+        return totals[root]
+
+
+def formula_text(formula: Formula, taken: Container[str] = ()) -> str:
+    """A call-free formula in the spec language, after `define` lines if it shares a lot."""
+    definitions, (text,) = write([formula], taken=taken)
+    return "".join(f"define {name} = {body}\n" for name, body in definitions) + text
 
 
 def _cubes(pairs: Iterable[tuple[int, int]]) -> tuple[Cube, ...]:
@@ -183,8 +235,8 @@ def _flipped(cube: Cube) -> Cube:
 
 
 def _literals(cube: Cube, inputs: Sequence[str]) -> list[str]:
-    pairs = [(quote(inputs[i]), plain) for i, plain in cube.literals(len(inputs))]
-    return [name if plain else f"!{name}" for name, plain in pairs]
+    pairs = [(quote(inputs[i]), positive) for i, positive in cube.literals(len(inputs))]
+    return [name if positive else f"!{name}" for name, positive in pairs]
 
 
 @lru_cache(maxsize=4096)  # a log prints most terms again at every query
@@ -193,8 +245,8 @@ def _term_text(cube: Cube, inputs: tuple[str, ...]) -> str:
 
 
 def _smt_literals(cube: Cube, inputs: Sequence[str]) -> list[str]:
-    pairs = [(smt_symbol(inputs[i]), plain) for i, plain in cube.literals(len(inputs))]
-    return [symbol if plain else f"(not {symbol})" for symbol, plain in pairs]
+    pairs = [(smt_symbol(inputs[i]), positive) for i, positive in cube.literals(len(inputs))]
+    return [symbol if positive else f"(not {symbol})" for symbol, positive in pairs]
 
 
 def smt_join(op: str, args: list[str]) -> str:

@@ -6,7 +6,6 @@ from typing import Literal
 
 from attrs import frozen
 
-from cegis.errors import InputError
 from cegis.logic.bitsets import evaluate
 from cegis.logic.boxes import Box, box_formula, box_holds, tests_in
 from cegis.logic.field_notation import box_text, clause_text, smt_test, smt_value
@@ -15,6 +14,7 @@ from cegis.logic.formula import FALSE, TRUE, Formula, all_of, any_of, const
 from cegis.logic.points import to_values
 from cegis.logic.programs import Program, smt_join
 from cegis.logic.types import BOOL, Type, Value
+from cegis.runtime.errors import InputError
 
 Form = Literal["dl", "dnf", "cnf"]
 Rules = tuple[tuple[Box, int], ...]  # each box with the code of its outcome

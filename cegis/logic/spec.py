@@ -7,7 +7,6 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from cegis.errors import InputError, close_match
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import (
     FALSE,
@@ -30,6 +29,7 @@ from cegis.logic.grammar import Grammar
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldProgram, RuleList
 from cegis.logic.types import BOOL, Type
+from cegis.runtime.errors import InputError, close_match
 
 Only = str | int | Sequence[str | int] | None
 MAX_OUTCOMES = 256  # codes of an output that are tried one by one; more need `outcomes`

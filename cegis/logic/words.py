@@ -5,7 +5,6 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from cegis.errors import InputError
 from cegis.logic.bitsets import cube_columns, evaluate
 from cegis.logic.formula import (
     FALSE,
@@ -19,6 +18,7 @@ from cegis.logic.formula import (
     parity,
     support,
 )
+from cegis.runtime.errors import InputError
 
 MAX_WIDTH = 512
 _MAX_TRIED_INPUTS = 12  # a truth table this small costs no more than building the gates

@@ -3,6 +3,7 @@
 import ast
 from typing import Any
 
+from cegis.core.answers import Answer, Counterexample, Verified
 from cegis.formats.conditions.values import Values
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE
@@ -11,7 +12,6 @@ from cegis.logic.types import BOOL, value_text
 from cegis.oracles.coerce import conditions_of, is_formula, refuse_ambiguous
 from cegis.oracles.forms import Assumptions, Inputs, SpecLike, inputs_of, pinned, python_tree
 from cegis.oracles.verifier import CandidateLike, Verifier
-from cegis.protocol.answers import Answer, Counterexample, Verified
 
 
 def assert_equivalent(

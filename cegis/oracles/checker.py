@@ -6,17 +6,17 @@ from random import Random
 
 from attrs import evolve
 
-from cegis.budget import Budget
-from cegis.errors import InputError
+from cegis.core.answers import Counterexample, NoneNearby, Verified
+from cegis.core.rules.builtin import L1
+from cegis.core.rules.rule import Query, Rule
+from cegis.core.rules.search import best_point
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, calls_in, support, walk
 from cegis.logic.points import to_bits, to_point, to_values
 from cegis.logic.spec import Spec
 from cegis.oracles.relations import forced_values, ground
-from cegis.protocol.answers import Counterexample, NoneNearby, Verified
-from cegis.rules.builtin import L1
-from cegis.rules.rule import Query, Rule
-from cegis.rules.search import best_point
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for, table_for
 from cegis.solvers.diagram import TooManyNodes
 from cegis.solvers.diagram_search import DiagramSearch

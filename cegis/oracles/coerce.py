@@ -8,7 +8,6 @@ from typing import Any
 from attrs import evolve
 
 from cegis import formats
-from cegis.errors import InputError, close_match
 from cegis.formats.conditions.syntax import is_python, precedence_clash
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, all_of, substitute, variables
@@ -26,6 +25,7 @@ from cegis.oracles.forms import (
     parsed_if_bits,
     text_of,
 )
+from cegis.runtime.errors import InputError, close_match
 
 __all__ = ["as_condition", "as_functions", "as_program", "as_spec", "is_file", "is_formula"]
 

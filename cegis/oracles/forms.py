@@ -11,17 +11,16 @@ from typing import Any, Literal, Protocol, TypeAlias
 from attrs import field, frozen
 
 from cegis import formats
-from cegis.errors import InputError, close_match
+from cegis.core.oracle import checked_names
 from cegis.formats.conditions import syntax
-from cegis.logic.expression import Expression
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula, const, support, walk
 from cegis.logic.notation import plain
-from cegis.logic.programs import Program
+from cegis.logic.programs import Expression, Program
 from cegis.logic.rule_lists import FieldExpression, FieldProgram
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Type
-from cegis.protocol.oracle import checked_names
+from cegis.runtime.errors import InputError, close_match
 
 
 @frozen

@@ -7,8 +7,11 @@ from random import Random
 from typing import Any
 
 from cegis import formats
-from cegis.budget import UNLIMITED, Budget
-from cegis.errors import InputError
+from cegis.core.answers import Answer, ProbablyCorrect
+from cegis.core.counter import Log, Record
+from cegis.core.oracle import Oracle
+from cegis.core.questions import Question, functions_of
+from cegis.core.rules.rule import Rule
 from cegis.logic.fields import Field, Signature
 from cegis.logic.points import to_point
 from cegis.logic.programs import Program
@@ -22,11 +25,8 @@ from cegis.oracles.functions.labels import Labels
 from cegis.oracles.functions.parameters import Parameters, no_bool
 from cegis.oracles.functions.usage import is_used_beside_constants
 from cegis.oracles.sampling import pac_sample_size
-from cegis.protocol.answers import Answer, ProbablyCorrect
-from cegis.protocol.counter import Log, Record
-from cegis.protocol.messages import Question, functions_of
-from cegis.protocol.oracle import Oracle
-from cegis.rules.rule import Rule
+from cegis.runtime.budget import UNLIMITED, Budget
+from cegis.runtime.errors import InputError
 from cegis.solvers.table import MAX_TABLE_INPUTS, Table
 
 _BATCH = 1024

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-from cegis.errors import InputError, OracleError
+from cegis.core.answers import Answer, NoneNearby, Verified
+from cegis.core.oracle import Oracle, checked_names
+from cegis.core.questions import Question
 from cegis.logic.points import to_bits
-from cegis.protocol.answers import Answer, NoneNearby, Verified
-from cegis.protocol.messages import Question
-from cegis.protocol.oracle import Oracle, checked_names
+from cegis.runtime.errors import InputError, OracleError
 from cegis.solvers.background import run_interruptibly
 
 _WISHES = {

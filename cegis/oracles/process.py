@@ -10,17 +10,17 @@ from contextlib import suppress
 from typing import Any
 
 from cegis import formats
-from cegis.budget import UNLIMITED, Budget, Stopped
-from cegis.errors import InputError, OracleError
+from cegis.core.answers import Answer
+from cegis.core.counter import Record
+from cegis.core.oracle import Oracle, checked_names
+from cegis.core.questions import Problem, Question
+from cegis.core.rules.registry import logged_rule
+from cegis.core.rules.rule import Rule, depends_on_history
 from cegis.logic.formula import TRUE
 from cegis.logic.points import to_bits
-from cegis.logs.wire import MALFORMED, WIRE_VERSION, answer_from_json, flaw, types_from_json
-from cegis.protocol.answers import Answer
-from cegis.protocol.counter import Record
-from cegis.protocol.messages import Problem, Question
-from cegis.protocol.oracle import Oracle, checked_names
-from cegis.rules.registry import logged_rule
-from cegis.rules.rule import Rule, depends_on_history
+from cegis.oracles.wire import MALFORMED, WIRE_VERSION, answer_from_json, flaw, types_from_json
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.errors import InputError, OracleError
 from cegis.solvers.background import run_interruptibly
 from cegis.solvers.point_set import PointSet
 

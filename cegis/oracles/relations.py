@@ -1,10 +1,10 @@
 """What a relation asks at one input: a formula over atoms, each an output's value at a point."""
 
-from cegis.budget import Budget
+from cegis.core.atoms import atom, split_atom
 from cegis.logic.formula import Formula, const, ite, replace_calls, substitute, support, var
 from cegis.logic.points import to_values
 from cegis.logic.spec import Spec
-from cegis.protocol.atoms import atom, split_atom
+from cegis.runtime.budget import Budget
 from cegis.solvers.choose import engine_for
 
 

@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from cegis.errors import CegisError, InputError, close_match
-from cegis.logs.wire import WIRE_VERSION, answer_to_json, care_text, types_to_json
+from cegis.core.counter import Record
+from cegis.core.rules.registry import BUILTIN_RULES, get_rule
+from cegis.core.rules.rule import Rule, depends_on_history
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.oracles.verifier import Verifier
-from cegis.protocol.counter import Record
-from cegis.rules.registry import BUILTIN_RULES, get_rule
-from cegis.rules.rule import Rule, depends_on_history
+from cegis.oracles.wire import WIRE_VERSION, answer_to_json, care_text, types_to_json
+from cegis.runtime.errors import CegisError, InputError, close_match
 from cegis.solvers.point_set import PointSet
 
 _FIELDS: dict[str, tuple[type, ...]] = {

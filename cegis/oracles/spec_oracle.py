@@ -2,13 +2,13 @@
 
 from typing import Any
 
+from cegis.core.answers import Answer
+from cegis.core.oracle import Oracle
+from cegis.core.questions import Problem, Question
 from cegis.logic.formula import Formula, calls_in
 from cegis.logic.spec import Spec
 from cegis.oracles.checker import EquivalenceChecker
 from cegis.oracles.teaching import Teaching
-from cegis.protocol.answers import Answer
-from cegis.protocol.messages import Problem, Question
-from cegis.protocol.oracle import Oracle
 from cegis.solvers.choose import engine_for
 from cegis.solvers.point_set import PointSet
 

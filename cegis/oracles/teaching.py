@@ -5,17 +5,17 @@ from random import Random
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError
+from cegis.core.answers import Answer, Counterexample
+from cegis.core.counter import Record
+from cegis.core.questions import Question, functions_of
+from cegis.core.rules.builtin import Hamming
+from cegis.core.rules.registry import get_rule
+from cegis.core.rules.rule import Rule, depends_on_history
+from cegis.core.rules.search import best_point
 from cegis.logic.formula import TRUE, cover
 from cegis.logic.points import Cube
 from cegis.oracles.checker import EquivalenceChecker
-from cegis.protocol.answers import Answer, Counterexample
-from cegis.protocol.counter import Record
-from cegis.protocol.messages import Question, functions_of
-from cegis.rules.builtin import Hamming
-from cegis.rules.registry import get_rule
-from cegis.rules.rule import Rule, depends_on_history
-from cegis.rules.search import best_point
+from cegis.runtime.errors import InputError
 
 MAX_EXAMPLES = 1000  # in one answer: each costs a search
 

@@ -5,15 +5,17 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from random import Random
 from typing import Protocol, Self, TypeAlias, TypeVar
 
-from cegis.budget import Budget, Stopped
-from cegis.errors import CegisError, InputError
-from cegis.history import History
+from cegis.core.answers import Counterexample, NoneNearby, Unknown, Verified
+from cegis.core.history import History
+from cegis.core.questions import Candidate, Problem
+from cegis.core.rules.builtin import L1, Hamming
+from cegis.core.rules.registry import get_rule, require_weighted_inputs
+from cegis.core.rules.rule import Query, Rule, depends_on_history
 from cegis.logic.bitsets import evaluate
-from cegis.logic.expression import Expression
 from cegis.logic.fields import Field, Signature, read_anchor, read_point
 from cegis.logic.formula import Formula, any_of, const, cover
 from cegis.logic.points import Cube, PointLike, to_point, to_values
-from cegis.logic.programs import Program
+from cegis.logic.programs import Expression, Program
 from cegis.logic.spec import Only, Spec, output_keys
 from cegis.oracles.checker import EquivalenceChecker, Functions, check_assumptions
 from cegis.oracles.coerce import (
@@ -21,11 +23,8 @@ from cegis.oracles.coerce import (
     as_spec,
 )
 from cegis.oracles.forms import Assumptions, Inputs, SpecLike
-from cegis.protocol.answers import Counterexample, NoneNearby, Unknown, Verified
-from cegis.protocol.messages import Candidate, Problem
-from cegis.rules.builtin import L1, Hamming
-from cegis.rules.registry import get_rule, require_weighted_inputs
-from cegis.rules.rule import Query, Rule, depends_on_history
+from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.errors import CegisError, InputError
 from cegis.solvers.choose import check_backend
 from cegis.solvers.engine import flipped_inputs
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from cegis.budget import UNLIMITED, Budget
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.gates import TOP, Gates
 from cegis.solvers.sat import Sat
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from cegis.budget import Budget
+from cegis.runtime.budget import Budget
 
 T = TypeVar("T")
 THREAD_NAME = "cegis-solver"

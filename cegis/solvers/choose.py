@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from cegis.budget import UNLIMITED, Budget
-from cegis.errors import InputError
 from cegis.logic.formula import TRUE, Formula, variables, walk
 from cegis.logic.points import ones_of
+from cegis.runtime.budget import UNLIMITED, Budget
+from cegis.runtime.errors import InputError
 from cegis.solvers.engine import Engine
 from cegis.solvers.table import MAX_TABLE_INPUTS, Table
 

@@ -11,9 +11,9 @@ from operator import and_, or_, xor
 from typing import Any, Protocol, Self
 from weakref import WeakKeyDictionary
 
-from cegis.budget import UNLIMITED, Budget, Stopped
 from cegis.logic.formula import Formula, expand, walk
 from cegis.logic.points import EVERYWHERE, Cube
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.solvers.engine import Engine
 
 MAX_NODES = 1 << 23  # some 300 MB, taken only as it is used

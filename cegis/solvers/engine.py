@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from random import Random
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.logic.bitsets import evaluate
 from cegis.logic.formula import Formula, at_most, variables
 from cegis.logic.points import EVERYWHERE, Cube, to_values
+from cegis.runtime.budget import UNLIMITED, Budget
 
 
 class Engine(ABC):

@@ -9,11 +9,11 @@ from copy import copy
 from functools import cache, partial
 from typing import Any
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.logic.counting import count_if_easy
 from cegis.logic.fields import Signature, read_point
 from cegis.logic.formula import FALSE, TRUE, Formula, below, variables
 from cegis.logic.points import PointLike
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.choose import engine_for
 from cegis.solvers.diagram import Diagram, TooManyNodes
 from cegis.solvers.diagram_search import suits_diagram

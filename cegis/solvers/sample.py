@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.logic.points import ones_of
 from cegis.logic.programs import Program
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.table import Table
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
 from typing import Any, NoReturn
 
-from cegis.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.solvers.background import run_interruptibly
 from cegis.solvers.gates import TOP as TOP
 from cegis.solvers.gates import Gates

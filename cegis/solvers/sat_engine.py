@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from random import Random
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.logic.formula import Formula, walk
 from cegis.logic.points import EVERYWHERE, Cube
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.engine import Engine
 from cegis.solvers.sat import Sat, Undecided, cube_literals
 

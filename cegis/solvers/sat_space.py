@@ -7,8 +7,8 @@ easy. Here a set operation costs nothing, and the cost is in asking whether a se
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.diagram import MAX_NODES, Diagram, Space, TooManyNodes
 
 T = TypeVar("T")

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from cegis.budget import Budget
 from cegis.logic.formula import Formula, variables
 from cegis.logic.points import Cube, ones_of, to_values
+from cegis.runtime.budget import Budget
 from cegis.solvers.table import Table
 
 

@@ -13,8 +13,8 @@ checking", ICCAD 2006.
 from collections.abc import Sequence
 from random import Random
 
-from cegis.budget import Budget
 from cegis.logic.formula import Formula, walk
+from cegis.runtime.budget import Budget
 from cegis.solvers.aig import Aig
 from cegis.solvers.gates import TOP
 from cegis.solvers.sat import Sat, Undecided

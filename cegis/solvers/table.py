@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from random import Random
 from weakref import WeakKeyDictionary
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.logic import bitsets
 from cegis.logic.formula import Formula, walk
 from cegis.logic.points import EVERYWHERE, Cube, lowest_one
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.engine import Engine
 
 MAX_TABLE_INPUTS = 24

@@ -12,9 +12,9 @@ from typing import Any
 
 import z3
 
-from cegis.budget import UNLIMITED, Budget, Stopped
 from cegis.logic.formula import Formula, walk
 from cegis.logic.points import EVERYWHERE, Cube
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.solvers.background import run_interruptibly
 from cegis.solvers.engine import Engine
 

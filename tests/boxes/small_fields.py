@@ -7,9 +7,9 @@ from cegis.logic.boxes import tests_in as count_tests
 from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
 from cegis.logic.types import BOOL, Address, Bus, Enum, Number
-from cegis.minimize.boxes import Labels
 from cegis.solvers.diagram import Diagram
 from cegis.solvers.table import Table
+from cegis.synthesis.minimize.boxes import Labels
 
 
 class ShortAddress(Address):

@@ -4,7 +4,7 @@ from cegis.logic.boxes import Test
 from cegis.logic.fields import Field, Signature
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.types import Number
-from cegis.minimize.boxes import rule_changes
+from cegis.synthesis.minimize.boxes import rule_changes
 
 PORT = Signature((Field("port", Number(0, 99)),))
 

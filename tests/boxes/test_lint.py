@@ -8,8 +8,8 @@ from random import Random
 
 import pytest
 
-from cegis.errors import InputError
-from cegis.linting.api import lint
+from cegis.jobs.lint.api import lint
+from cegis.runtime.errors import InputError
 from tests.support import SHARED, needs_shared, run_cegis
 
 # For each header, its values, and its cells with the values that they match.

@@ -5,18 +5,18 @@ from random import Random
 import pytest
 
 from cegis import read_spec, simplify
-from cegis.budget import UNLIMITED
 from cegis.formats import parse_program, parse_signature
 from cegis.logic.boxes import tests_in as count_tests
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.types import BOOL, Enum
-from cegis.minimize.boxes import Labels, fit_boxes, shorten
-from cegis.minimize.boxes.geometry import box_at
-from cegis.minimize.boxes.labels import Draft
-from cegis.minimize.boxes.merging import Precedence
-from cegis.minimize.boxes.sets import LabelledSets
-from cegis.minimize.effort import Effort
+from cegis.runtime.budget import UNLIMITED
 from cegis.solvers.diagram import Diagram
+from cegis.synthesis.minimize.boxes import Labels, fit_boxes, shorten
+from cegis.synthesis.minimize.boxes.geometry import box_at
+from cegis.synthesis.minimize.boxes.labels import Draft
+from cegis.synthesis.minimize.boxes.merging import Precedence
+from cegis.synthesis.minimize.boxes.sets import LabelledSets
+from cegis.synthesis.minimize.effort import Effort
 from tests.boxes.small_fields import all_codes, best_costs, labels_of, random_box, random_signature
 from tests.support import SHARED, needs_shared
 

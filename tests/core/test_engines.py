@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cegis.budget import Budget, Stopped
 from cegis.logic import formula as f
 from cegis.logic.points import Cube
+from cegis.runtime.budget import Budget, Stopped
 from cegis.solvers.choose import engine_for
 from cegis.solvers.sat import Sat
 from tests.support import points_of

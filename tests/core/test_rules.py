@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cegis
+from cegis.core.rules.builtin import Smallest
+from cegis.core.rules.registry import get_rule
+from cegis.core.rules.rule import Query, certified_region
+from cegis.core.rules.search import best_point, descend
 from cegis.logic.counting import count_if_easy
-from cegis.rules.builtin import Smallest
-from cegis.rules.registry import get_rule
-from cegis.rules.rule import Query, certified_region
-from cegis.rules.search import best_point, descend
 from cegis.solvers.choose import engine_for
 from tests.core.brute import any_table, mismatches, spec_of
 from tests.support import points_of

@@ -6,10 +6,10 @@ from random import Random
 import pytest
 
 import cegis
-from cegis.budget import Budget, Stopped
 from cegis.logic import formula as f
 from cegis.logic.bitsets import cube_columns
 from cegis.logic.points import Cube
+from cegis.runtime.budget import Budget, Stopped
 from cegis.solvers import sat_engine, sweeping
 from cegis.solvers.aig import Aig
 from cegis.solvers.choose import engine_for

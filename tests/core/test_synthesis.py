@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cegis
-from cegis.knowledge import Knowledge
+from cegis.core.knowledge import Knowledge
 from cegis.solvers.sat_engine import SatEngine
 from tests.core.brute import any_table, labels_of, least_cost, mismatches, spec_of
 from tests.support import ROOT
@@ -26,7 +26,7 @@ def knowledge_held(symbolically):
     def always_sat(inputs, _care, budget):
         return SatEngine(inputs, budget)
 
-    target = "cegis.knowledge.engine_for"
+    target = "cegis.core.knowledge.engine_for"
     return patch(target, always_sat) if symbolically else nullcontext()
 
 
@@ -224,7 +224,7 @@ def test_a_run_that_drags_on_moves_to_a_table():
     header = f"inputs {' '.join(f'x{i}' for i in range(19))}\noutputs y\nrequire y <-> "
     spec = header + " ^ ".join(f"x{i}" for i in range(1, 19, 3))
     with (
-        patch("cegis.classes.two_level._PATIENCE", 5),
+        patch("cegis.synthesis.classes.two_level._PATIENCE", 5),
         patch.object(
             Knowledge, "tabulate", autospec=True, side_effect=Knowledge.tabulate
         ) as tabulate,

@@ -1,6 +1,6 @@
 import pytest
 
-from cegis.pool import Pool
+from cegis.runtime.pool import Pool
 
 
 class SharedPool(Pool):

@@ -11,8 +11,8 @@ import psutil
 import pytest
 
 from cegis import CegisError, InputError
+from cegis.core.rules.registry import get_rule
 from cegis.experiments import Experiment, compare
-from cegis.rules.registry import get_rule
 from tests.experiments.helpers import (
     call_cegis,
     finished,

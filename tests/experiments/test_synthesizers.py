@@ -42,13 +42,13 @@ def fitting(functions, examples):
 
 @pytest.mark.parametrize("name", ["consistent", "occam", "halving"])
 def test_it_passes_the_conformance_check(name, monkeypatch):
-    monkeypatch.setattr("cegis.conformance.plugins._TARGETS", 2)
+    monkeypatch.setattr("cegis.jobs.conformance.plugins._TARGETS", 2)
     cegis.check_synthesizer(name, inputs=INPUTS[:2])
 
 
 @pytest.mark.parametrize("is_listed", [True, False])
 def test_occam_proposes_a_smallest_fit(is_listed, monkeypatch):
-    monkeypatch.setattr("cegis.synthesizers.reference._is_small", lambda _: is_listed)
+    monkeypatch.setattr("cegis.synthesis.synthesizers.reference._is_small", lambda _: is_listed)
     sizes = fewest_terms()
     for program, examples in rounds("a ^ b ^ c", synthesizer="occam"):
         assert program.size == min(sizes[f] for f in fitting(sizes, examples))

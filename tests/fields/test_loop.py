@@ -80,7 +80,7 @@ def test_verdicts_are_true(tmp_path_factory, form, data, rule, blind, on_diagram
         tmp_path_factory.mktemp("run") / "log",
     )
     options = {"program_class": form, "rule": rule, "blind": blind, "max_size": max_size}
-    with patch("cegis.knowledge.table_for", (lambda *_: None) if on_diagram else table_for):
+    with patch("cegis.core.knowledge.table_for", (lambda *_: None) if on_diagram else table_for):
         output = cegis.synthesize(spec, log=log, **options)["o"]
     if max_size is not None and not fits(table, max_size, form):
         assert output.status == "unrealizable"

@@ -3,12 +3,11 @@
 import pytest
 from hypothesis import strategies as st
 
-from cegis.errors import InputError
 from cegis.formats import parse_spec
-from cegis.logic.expression import Expression
 from cegis.logic.formula import FALSE, TRUE, all_of, any_of, at_most, cover, parity, variables
 from cegis.logic.points import Cube
-from cegis.logic.programs import CNF, DNF, DecisionList
+from cegis.logic.programs import CNF, DNF, DecisionList, Expression
+from cegis.runtime.errors import InputError
 from tests.support import points_of
 
 AWKWARD = (

@@ -7,9 +7,9 @@ from random import Random
 
 import pytest
 
-from cegis.errors import InputError
 from cegis.formats import limits, parse_programs, parse_spec, read_spec
 from cegis.logic.formula import walk
+from cegis.runtime.errors import InputError
 from tests.formats.helpers import column, read, refusal
 from tests.support import ROOT, SHARED, needs_shared
 

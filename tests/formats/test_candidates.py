@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from cegis.errors import InputError
 from cegis.formats import programs_of, read_programs
 from cegis.logic.programs import DNF
+from cegis.runtime.errors import InputError
 from tests.formats.helpers import read, table
 
 SPEC = read("inputs a b / outputs y z / require y ^ z", "cegis")

@@ -3,12 +3,11 @@ import pickle
 import pytest
 from hypothesis import given
 
-from cegis.errors import InputError
 from cegis.formats import formula_text, parse_formula, parse_program, parse_programs, read_spec
 from cegis.logic.bitsets import cube_columns, evaluate
-from cegis.logic.expression import Expression
 from cegis.logic.formula import variables
-from cegis.logic.programs import CNF, DNF, DecisionList
+from cegis.logic.programs import CNF, DNF, DecisionList, Expression
+from cegis.runtime.errors import InputError
 from tests.formats.helpers import AWKWARD, column, programs, read, refusal, table, tangle
 from tests.support import ROOT
 

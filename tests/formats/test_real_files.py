@@ -6,10 +6,10 @@ import pytest
 import z3
 
 import cegis
-from cegis.errors import InputError
 from cegis.formats import emit, parse_program, parse_spec, read_programs
 from cegis.formats.foreign import refuse_foreign
 from cegis.formats.sygus import write_response
+from cegis.runtime.errors import InputError
 from tests.formats.helpers import column, read, refusal
 
 MODEL = "c 1 Car / c 2 Radio / c 3 Navi / p cnf 3 2 / 1 0 / -3 2 0"

@@ -11,7 +11,6 @@ import z3
 from attrs import frozen
 
 from cegis import Verifier
-from cegis.errors import InputError
 from cegis.formats import emit, read_programs, read_spec
 from cegis.logic.boxes import Test, prefix
 from cegis.logic.field_notation import smt_sort, smt_value
@@ -20,6 +19,7 @@ from cegis.logic.points import Cube
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type
+from cegis.runtime.errors import InputError
 from tests.support import ROOT
 
 

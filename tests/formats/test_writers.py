@@ -7,7 +7,6 @@ import pytest
 import z3
 from hypothesis import given
 
-from cegis.errors import InputError
 from cegis.formats import (
     emit,
     format_of_path,
@@ -19,9 +18,10 @@ from cegis.formats import (
 )
 from cegis.formats.writers import keywords
 from cegis.logic.bitsets import cube_columns, evaluate
-from cegis.logic.expression import Expression
 from cegis.logic.formula import parity, variables
+from cegis.logic.programs import Expression
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 from tests.formats.helpers import AWKWARD, column, programs, read, tangle
 from tests.support import ROOT
 

@@ -3,11 +3,11 @@ from itertools import product
 import pytest
 import z3
 
-from cegis.errors import InputError
 from cegis.formats.z3_fields import variables_of, z3_fields
 from cegis.formats.z3_terms import from_z3
 from cegis.logic.fields import Field, Signature
 from cegis.logic.types import Bus, Number
+from cegis.runtime.errors import InputError
 
 CONTEXT = z3.Context()
 a, b, c = z3.Bools("a b c", CONTEXT)

@@ -7,10 +7,8 @@ import numpy as np
 import pytest
 
 from cegis import assert_equivalent
-from cegis.budget import UNLIMITED
-from cegis.classes.registry import make_class
-from cegis.errors import InputError
 from cegis.formats import parse_program, parse_spec, read_spec
+from cegis.jobs.logs.file import read_log
 from cegis.learning import (
     LEARNERS,
     Examples,
@@ -27,7 +25,9 @@ from cegis.learning.active import scores
 from cegis.learning.active.pool import Pool
 from cegis.learning.active.version_space import VersionSpace
 from cegis.learning.bounds import count_programs
-from cegis.logs.file import read_log
+from cegis.runtime.budget import UNLIMITED
+from cegis.runtime.errors import InputError
+from cegis.synthesis.classes.registry import make_class
 
 TARGET = parse_program("a & b | !c & d & e")
 TRUTH = [TARGET(point) for point in range(32)]

@@ -5,9 +5,9 @@ import sys
 import pytest
 
 import cegis.learning
-from cegis.errors import InputError
+from cegis.jobs.logs.file import read_log
 from cegis.learning import complexity, read_concepts
-from cegis.logs.file import read_log
+from cegis.runtime.errors import InputError
 from tests.support import ROOT, run_cegis
 
 CONCEPTS = "concept,00,01,10,11\nnone,0,0,0,0\na,0,0,1,1\nb,0,1,0,1\nboth,0,0,0,1\n"

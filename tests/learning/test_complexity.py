@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cegis.errors import InputError
+from cegis.core.rules.rule import Rule
 from cegis.learning import ConceptClass, Domain, TooLarge, complexity, concept_class
 from cegis.learning.exact.game import QUERY_MODELS, make_game
 from cegis.learning.exact.minimax import halving_worst_case
 from cegis.logic.formula import FALSE
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF
-from cegis.rules.rule import Rule
+from cegis.runtime.errors import InputError
 from tests.learning.brute_force import dimension, game_value
 from tests.support import ROOT, SHARED, needs_shared
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import cegis
-from cegis.rules.registry import BUILTIN_RULES, HISTORY_RULES, get_rule
+from cegis.core.rules.registry import BUILTIN_RULES, HISTORY_RULES, get_rule
 
 INPUTS, TARGET = list("abcd"), "a & !c | b & d"
 SMALL = {"inputs": INPUTS, "width": 2, "max_size": 2, "minimize": False}

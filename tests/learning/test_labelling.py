@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 
 from cegis import InputError
+from cegis.jobs.logs.file import read_log
 from cegis.learning import LabellingSession, label_actively, read_rows
-from cegis.logs.file import read_log
 from tests.support import ROOT, run_cegis
 
 pytest.importorskip("sklearn")

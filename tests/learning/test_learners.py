@@ -7,7 +7,6 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from cegis.errors import InputError
 from cegis.formats import parse_program, parse_spec
 from cegis.learning import (
     Box,
@@ -22,6 +21,7 @@ from cegis.learning import (
 from cegis.learning.oracles.finite import under_every_tie
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF, DecisionList
+from cegis.runtime.errors import InputError
 from tests.learning.brute_force import l1
 from tests.learning.test_complexity import MODELS, classes
 

@@ -40,7 +40,7 @@ def questions(spec, empty, **options):
 @pytest.mark.parametrize("options", [{}, {"program_class": "cnf"}, {"width": 5}])
 def test_a_blind_run_is_an_aware_one_whose_regions_are_empty(size, options):
     spec = cegis.Verifier("x1 ^ x4 ^ x6 ^ x9 ^ x11", inputs=names(size)).spec
-    with patch("cegis.classes.two_level._PATIENCE", 8):
+    with patch("cegis.synthesis.classes.two_level._PATIENCE", 8):
         assert questions(spec, True, **options) == questions(spec, False, blind=True, **options)
 
 

@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cegis
-from cegis.classes.program_class import Improvement
-from cegis.classes.registry import make_class
-from cegis.classes.two_level import TwoLevelClass
+from cegis.core.program_class import Improvement
 from cegis.experiments import Experiment, compare
-from cegis.plugins import load_attribute
+from cegis.runtime.plugins import load_attribute
+from cegis.synthesis.classes.registry import make_class
+from cegis.synthesis.classes.two_level import TwoLevelClass
 from tests.core.brute import any_table, least_costs, mismatches, spec_of
 from tests.support import ROOT, run_cegis
 
@@ -268,6 +268,8 @@ def test_no_bound_exceeds_the_cost():
 
 
 def test_an_accepted_program_outlasts_a_check_that_runs_out_of_time():
-    with patch("cegis.run.task.prove", side_effect=cegis.budget.Stopped("time limit reached")):
+    with patch(
+        "cegis.jobs.run.task.prove", side_effect=cegis.runtime.budget.Stopped("time limit reached")
+    ):
         result = cegis.synthesize("a | b", minimize=False)
     assert str(result["y0"].program) == "a | b" and "second check" in result.warnings[0]

@@ -5,12 +5,12 @@ from random import Random
 
 import pytest
 
-from cegis.budget import UNLIMITED, Budget, Stopped
-from cegis.minimize.covering import solve
-from cegis.minimize.covering.branching import branch
-from cegis.minimize.covering.highs import optimize, relax
-from cegis.minimize.covering.matrix import Matrix
-from cegis.minimize.covering.weighting import WeightingSearch
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.synthesis.minimize.covering import solve
+from cegis.synthesis.minimize.covering.branching import branch
+from cegis.synthesis.minimize.covering.highs import optimize, relax
+from cegis.synthesis.minimize.covering.matrix import Matrix
+from cegis.synthesis.minimize.covering.weighting import WeightingSearch
 
 COLUMNS = 11
 

@@ -8,16 +8,16 @@ from random import Random
 
 import pytest
 
-from cegis.budget import UNLIMITED, Budget, Stopped
 from cegis.logic.formula import TRUE, cover, variables
 from cegis.logic.points import Cube
-from cegis.minimize import Target, fit_cover, minimize_covers, minimizer, projection, rows
-from cegis.minimize.chart import ChartBuilder
-from cegis.minimize.effort import Effort, TooLarge
-from cegis.minimize.foil import sequential_cover
-from cegis.minimize.recombining import Recombiner
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.solvers.sample import Sample
 from cegis.solvers.table import Table
+from cegis.synthesis.minimize import Target, fit_cover, minimize_covers, minimizer, projection, rows
+from cegis.synthesis.minimize.chart import ChartBuilder
+from cegis.synthesis.minimize.effort import Effort, TooLarge
+from cegis.synthesis.minimize.foil import sequential_cover
+from cegis.synthesis.minimize.recombining import Recombiner
 from tests.support import ROOT, points_of
 
 
@@ -325,10 +325,10 @@ def test_recombining_finds_terms_that_no_output_has_as_a_prime(overflows, monkey
 def test_small_functions_load_no_solver():
     code = """
 import sys
-from cegis.budget import UNLIMITED
+from cegis.runtime.budget import UNLIMITED
 from cegis.logic.formula import TRUE
 from cegis.logic.points import Cube
-from cegis.minimize import Target, minimize_covers
+from cegis.synthesis.minimize import Target, minimize_covers
 cyclic = Target(TRUE, tuple(Cube(7, point) for point in range(1, 7)))
 *_, last = minimize_covers("abc", [cyclic], cost="terms", width=None, budget=UNLIMITED)
 print(len(last.terms[0]), last.minimal, {"numpy", "highspy", "pysat"} & set(sys.modules))

@@ -5,16 +5,16 @@ from random import Random
 import pytest
 
 import cegis
-from cegis.budget import UNLIMITED
+from cegis.jobs.simplify.api import class_warnings, simplify_hint
+from cegis.jobs.simplify.stated import Stated
 from cegis.logic.formula import parity, variables
 from cegis.logic.points import Cube
 from cegis.logic.shapes import Shapes
-from cegis.minimize import collapse
-from cegis.minimize.consensus import consensus_primes
-from cegis.minimize.effort import Effort
-from cegis.minimize.primes import listed_primes, unpack
-from cegis.simplifying.api import class_warnings, simplify_hint
-from cegis.simplifying.stated import Stated
+from cegis.runtime.budget import UNLIMITED
+from cegis.synthesis.minimize import collapse
+from cegis.synthesis.minimize.consensus import consensus_primes
+from cegis.synthesis.minimize.effort import Effort
+from cegis.synthesis.minimize.primes import listed_primes, unpack
 from tests.support import SHARED, needs_shared, points_of, run_cegis
 
 NAMES = ["a", "b", "c", "d"]
@@ -183,12 +183,12 @@ def test_listed_cubes_share_as_well_as_their_truth_table(seed, monkeypatch):
     ]
     spec = cegis.parse_spec(".i 7\n.o 4\n.type fr\n" + "\n".join(rows), format="pla")
     expected = cegis.simplify(spec, share=True).shared
-    monkeypatch.setattr("cegis.minimize.projection.table_for", lambda *_: None)
+    monkeypatch.setattr("cegis.synthesis.minimize.projection.table_for", lambda *_: None)
     assert cegis.simplify(spec, share=True).shared == expected and expected.minimal
 
 
 def test_essential_primes_are_proved_without_a_chart(monkeypatch):
-    monkeypatch.setattr("cegis.minimize.chart.ChartBuilder.attempt", lambda *_: None)
+    monkeypatch.setattr("cegis.synthesis.minimize.chart.ChartBuilder.attempt", lambda *_: None)
     terms = [f"x{i} & !x{j} & z{i}{j}" for i, j in combinations(range(7), 2)]
     found = cegis.simplify(" | ".join(terms))["y0"]
     assert (found.size, found.minimal) == (21, True)

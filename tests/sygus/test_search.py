@@ -7,21 +7,21 @@ from random import Random
 
 import pytest
 
-from cegis.budget import UNLIMITED
-from cegis.classes.grammar import GrammarClass
-from cegis.classes.grammar.goals import Spaces
-from cegis.classes.grammar.productions import Productions, term_of_node
-from cegis.classes.grammar.splits import WEAK
-from cegis.classes.grammar.witnesses import SatSearch, enumerate_on_witnesses
-from cegis.knowledge import Knowledge
+from cegis.core.knowledge import Knowledge
 from cegis.logic.formula import cover, variables
 from cegis.logic.grammar import Derivation
 from cegis.logic.points import Cube
 from cegis.logic.terms import Term
-from cegis.minimize.effort import Effort, TooLarge
+from cegis.runtime.budget import UNLIMITED
 from cegis.solvers.point_set import PointSet
 from cegis.solvers.sample import Sample
 from cegis.solvers.sat import Sat
+from cegis.synthesis.classes.grammar import GrammarClass
+from cegis.synthesis.classes.grammar.goals import Spaces
+from cegis.synthesis.classes.grammar.productions import Productions, term_of_node
+from cegis.synthesis.classes.grammar.splits import WEAK
+from cegis.synthesis.classes.grammar.witnesses import SatSearch, enumerate_on_witnesses
+from cegis.synthesis.minimize.effort import Effort, TooLarge
 from tests.sygus.reference import grammar_of, least_fit, least_sizes, random_rules
 
 SEEDS = range(18, 62)
@@ -85,7 +85,7 @@ def test_minimising_claims_only_what_is_true(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("method", ["exact", "decompose", "span", "witnesses", "sat"])
 def test_each_method_alone_is_sound(method, seed, monkeypatch):
-    monkeypatch.setattr("cegis.classes.grammar.bank.Bank.grow_all", lambda *_: None)
+    monkeypatch.setattr("cegis.synthesis.classes.grammar.bank.Bank.grow_all", lambda *_: None)
     inputs, grammar, samples = case(seed)
     productions = Productions(grammar, inputs)
     if productions.smallest[0] == math.inf:

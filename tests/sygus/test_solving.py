@@ -7,11 +7,11 @@ from random import Random
 import pytest
 
 from cegis import InputError, parse_program, parse_spec, read_spec, synthesize
-from cegis.budget import Budget, Stopped
-from cegis.classes.grammar import GrammarClass
 from cegis.formats.sygus import parse_response, write_failure, write_response
 from cegis.logic.grammar import Derivation
+from cegis.runtime.budget import Budget, Stopped
 from cegis.solvers.sample import Sample
+from cegis.synthesis.classes.grammar import GrammarClass
 from tests.support import ROOT, SHARED, needs_shared, points_of, run_cegis
 from tests.sygus.reference import grammar_of, problem
 

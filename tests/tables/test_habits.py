@@ -10,7 +10,7 @@ from random import Random
 import pytest
 
 import cegis
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 ANY = ["any", "-", "*", "All", "ANY", "", "n/a", "don't care"]
 NAMES = ["admin", "staff", "guest"]

@@ -10,12 +10,12 @@ from typer import Exit
 
 import cegis
 from cegis.cli import verify
-from cegis.errors import InputError
 from cegis.formats import emit, parse_spec, read_spec
 from cegis.formats.reading import read_rule_table
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import parse_draft
 from cegis.formats.tables.rules import rule_table
+from cegis.runtime.errors import InputError
 from tests.formats.helpers import column, read, refusal
 from tests.support import SHARED, needs_shared
 

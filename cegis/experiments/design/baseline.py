@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from cegis.errors import InputError, close_match
 from cegis.experiments.design.contenders import Contender
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError, close_match
 
 _NAMED = "rule", "mode", "synthesizer", "policy"  # axes whose values need no `axis=`
 _AXES = *_NAMED, "examples", "pairs", "fidelity"

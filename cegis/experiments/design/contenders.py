@@ -7,15 +7,17 @@ from typing import Any, NamedTuple, TypeVar
 
 from attrs import evolve, field, frozen
 
-from cegis.errors import InputError
+from cegis.core.policy import QueryPolicy
+from cegis.core.rules.registry import get_rule
+from cegis.core.rules.rule import Rule
+from cegis.core.synthesizer import Synthesizer
 from cegis.experiments.design.experiment import Experiment
 from cegis.oracles.teaching import Teaching
-from cegis.packing import identity, pack
-from cegis.plugins import Plugin
-from cegis.policies import QueryPolicy, get_policy
-from cegis.rules.registry import get_rule
-from cegis.rules.rule import Rule
-from cegis.synthesizers.synthesizer import Synthesizer, get_synthesizer
+from cegis.runtime.errors import InputError
+from cegis.runtime.packing import identity, pack
+from cegis.runtime.plugins import Plugin
+from cegis.synthesis.policies import get_policy
+from cegis.synthesis.synthesizers.registry import get_synthesizer
 
 P = TypeVar("P", bound=Plugin)
 

@@ -8,17 +8,19 @@ from typing import Any
 
 from attrs import field, fields_dict, frozen
 
-from cegis.classes.program_class import ProgramClass
-from cegis.classes.registry import ClassLike, get_class
-from cegis.errors import InputError, close_match
+from cegis.core.policy import QueryPolicy
+from cegis.core.program_class import ProgramClass
+from cegis.core.rules.rule import Rule
+from cegis.core.synthesizer import Synthesizer
 from cegis.experiments.design.families import FamilyLike, get_family, is_own
 from cegis.experiments.design.family import Family
-from cegis.files import StrPath
 from cegis.formats.text import check_size, decode, read_bytes, shown
 from cegis.logic.spec import Spec
-from cegis.policies import PolicyLike, QueryPolicy
-from cegis.rules.rule import Rule
-from cegis.synthesizers.synthesizer import Synthesizer, SynthesizerLike
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.files import StrPath
+from cegis.synthesis.classes.registry import ClassLike, get_class
+from cegis.synthesis.policies import PolicyLike
+from cegis.synthesis.synthesizers.registry import SynthesizerLike
 
 FILE_VERSION = 1
 DEFAULT_RULES = ("random", "smallest", "hamming", "proximity")

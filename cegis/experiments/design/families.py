@@ -6,15 +6,14 @@ from random import Random
 from attrs import fields_dict, frozen
 
 from cegis import learning
-from cegis.errors import InputError, close_match
 from cegis.experiments.design.family import BuiltIn, Family
 from cegis.experiments.design.field_families import Boxes, NumberThresholds, RuleLists
 from cegis.formats.text import shown
-from cegis.logic.expression import Expression
 from cegis.logic.formula import below, parity, variables
 from cegis.logic.points import Cube
-from cegis.logic.programs import CNF, DNF, DecisionList, Program
-from cegis.plugins import load_plugin
+from cegis.logic.programs import CNF, DNF, DecisionList, Expression, Program
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.plugins import load_plugin
 from cegis.solvers.isop import Isop
 from cegis.solvers.table import Table
 

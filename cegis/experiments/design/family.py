@@ -7,11 +7,11 @@ from typing import ClassVar
 from attrs import asdict, frozen
 
 from cegis import formats
-from cegis.errors import InputError
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldProgram
 from cegis.logic.spec import Spec
-from cegis.plugins import Plugin, call_plugin
+from cegis.runtime.errors import InputError
+from cegis.runtime.plugins import Plugin, call_plugin
 
 
 class Family(Plugin):

@@ -4,13 +4,13 @@ from random import Random
 
 from attrs import field, frozen
 
-from cegis.errors import InputError
 from cegis.experiments.design.family import BuiltIn
 from cegis.logic.boxes import Box, Test
 from cegis.logic.fields import Field, Signature
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.types import Enum, Number
+from cegis.runtime.errors import InputError
 
 _MAX_BITS = 64
 _MAX_TESTS = 3  # of a rule: with more, hardly any point would match it

@@ -10,8 +10,6 @@ from typing import Any
 from attrs import field, frozen
 
 from cegis import formats
-from cegis.classes.registry import ClassLike, get_class
-from cegis.errors import InputError
 from cegis.experiments.design.candidates import MAX_LISTED_INPUTS, Candidates
 from cegis.experiments.design.contenders import by_name
 from cegis.experiments.design.experiment import Experiment
@@ -21,9 +19,11 @@ from cegis.formats.migrations import table_options
 from cegis.formats.reading import TABLE_FORMATS, format_by_extension
 from cegis.logic.spec import Spec
 from cegis.logic.terms import smt_text
-from cegis.packing import identity, pack
-from cegis.plugins import is_builtin
+from cegis.runtime.errors import InputError
+from cegis.runtime.packing import identity, pack
+from cegis.runtime.plugins import is_builtin
 from cegis.solvers.table import Table
+from cegis.synthesis.classes.registry import ClassLike, get_class
 
 SETTINGS_FILE, RESULTS_FILE = "experiment.json", "results.csv"
 MAX_OPTIMUM_INPUTS = 5

@@ -6,14 +6,14 @@ from typing import Any
 
 from attrs import Factory, asdict, fields_dict, frozen
 
-from cegis.classes.registry import CLASS_NAMES
-from cegis.errors import InputError
 from cegis.experiments.design.baseline import Baseline
 from cegis.experiments.design.candidates import Candidates
 from cegis.experiments.design.contenders import Contender, contenders_of
 from cegis.experiments.design.experiment import Experiment
 from cegis.experiments.design.instances import Instance, instances_of
-from cegis.version import __version__
+from cegis.runtime.errors import InputError
+from cegis.runtime.version import __version__
+from cegis.synthesis.classes.registry import CLASS_NAMES
 
 MAX_RUNS = 10_000_000
 

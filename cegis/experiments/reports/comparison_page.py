@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from cegis.errors import InputError
 from cegis.experiments.analysis.measurements import Measurements
 from cegis.experiments.analysis.statistics import quantile
 from cegis.experiments.analysis.summary import Summary
@@ -29,7 +28,8 @@ from cegis.experiments.reports.latex import latex_of
 from cegis.experiments.reports.pages import render
 from cegis.experiments.reports.style import paper_style, rendered
 from cegis.experiments.running.folder import LATEX_FILE, REPORT_FILE, Folder
-from cegis.files import write_atomically
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import write_atomically
 
 _COLLECTED_PANELS = 4  # a smaller figure holds too little memory to pay for a collection
 _MAX_PANELS = 40  # of one topic: each takes a tenth of a second, and room in the page

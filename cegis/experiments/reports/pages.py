@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from cegis.version import __version__
+from cegis.runtime.version import __version__
 
 # XML forbids these even when escaped.
 _UNPRINTABLE = dict.fromkeys({*range(32), 0xFFFE, 0xFFFF} - {9, 10}, "\ufffd")

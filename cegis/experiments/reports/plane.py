@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeVar
 
 from attrs import frozen
 
+from cegis.core.answers import Answer, Counterexample
+from cegis.core.questions import Problem, Round
 from cegis.experiments.reports.trace import ProblemTrace
 from cegis.logic.boxes import Box
 from cegis.logic.fields import Signature
 from cegis.logic.formula import FALSE, any_of
 from cegis.logic.types import Number
-from cegis.protocol.answers import Answer, Counterexample
-from cegis.protocol.messages import Problem, Round
 from cegis.solvers.point_set import formula_of
 from cegis.solvers.table import Table
 

@@ -8,14 +8,14 @@ from typing import Any
 
 from attrs import evolve
 
-from cegis.errors import InputError
+from cegis.core.rules.rule import Rule
 from cegis.experiments.reports.karnaugh import MAX_MAP_INPUTS, Grid
 from cegis.experiments.reports.pages import render
 from cegis.experiments.reports.plane import Plane, numbers_of
 from cegis.experiments.reports.trace import ProblemTrace, Trace, read_trace
-from cegis.files import StrPath, same_file, write_atomically
 from cegis.logic.spec import find_output
-from cegis.rules.rule import Rule
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath, same_file, write_atomically
 
 MAX_PAGE_CELLS = 60_000  # a browser is slow with more
 MAX_PICTURE_ROUNDS = 60

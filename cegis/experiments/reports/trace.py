@@ -5,15 +5,15 @@ from typing import Any
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError
-from cegis.files import StrPath
-from cegis.logs.file import LogFile, read_log
-from cegis.logs.rounds import logged_queries, problem_from_json, reading_record
-from cegis.protocol.answers import Answer, Counterexample, NoneNearby, Unknown, Verified
-from cegis.protocol.messages import Problem, Round
-from cegis.rules.builtin import AnyMismatch
-from cegis.rules.registry import get_rule, logged_rule
-from cegis.rules.rule import Rule
+from cegis.core.answers import Answer, Counterexample, NoneNearby, Unknown, Verified
+from cegis.core.questions import Problem, Round
+from cegis.core.rules.builtin import AnyMismatch
+from cegis.core.rules.registry import get_rule, logged_rule
+from cegis.core.rules.rule import Rule
+from cegis.jobs.logs.file import LogFile, read_log
+from cegis.jobs.logs.rounds import logged_queries, problem_from_json, reading_record
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 
 @frozen

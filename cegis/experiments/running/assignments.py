@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cegis.errors import CegisError
 from cegis.experiments.design.families import Parities
 from cegis.experiments.design.family import target_of
 from cegis.experiments.running.measure import Outcome, curves, measure
-from cegis.pool import Channel, Lost, Pool, Worker
-from cegis.run.api import synthesize
-from cegis.version import __version__
+from cegis.jobs.synthesize import synthesize
+from cegis.runtime.errors import CegisError
+from cegis.runtime.pool import Channel, Lost, Pool, Worker
+from cegis.runtime.version import __version__
 
 _GRACE_SECONDS = 2.0  # for a run to stop by itself, and report its count
 _START_SECONDS = 120.0  # a cluster's shared disk can make imports this slow

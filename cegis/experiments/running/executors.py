@@ -10,9 +10,9 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
-from cegis.errors import CegisError
 from cegis.experiments.running.assignments import Assignment, Receipt, carry_out
-from cegis.pool import Pool
+from cegis.runtime.errors import CegisError
+from cegis.runtime.pool import Pool
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60

@@ -17,13 +17,13 @@ from typing import Any
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.experiments.design.instances import RESULTS_FILE, SETTINGS_FILE
 from cegis.experiments.design.plan import Plan, Run
 from cegis.experiments.running.assignments import Receipt
 from cegis.experiments.running.rows import COLUMNS, cell, row_of
 from cegis.experiments.running.stored import as_released, grid_of, stored_plan
-from cegis.files import JsonLinesWriter, StrPath, write_atomically
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import JsonLinesWriter, StrPath, write_atomically
 
 FOLDER_VERSION = 2
 JOURNAL_FILE, REPORT_FILE, LATEX_FILE = "runs.jsonl", "report.html", "tables.tex"

@@ -7,14 +7,14 @@ two-term DNFs, and its vote is a DNF of any size.
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
-from cegis.budget import Budget
-from cegis.classes.program_class import Improvement, ProgramClass
-from cegis.classes.registry import make_class
-from cegis.errors import CegisError
+from cegis.core.knowledge import Knowledge
+from cegis.core.program_class import Improvement, ProgramClass
 from cegis.experiments.design.candidates import MAX_LISTED_INPUTS, MAX_MEMBERS, Candidates
-from cegis.knowledge import Knowledge
 from cegis.logic.programs import Program
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import CegisError
 from cegis.solvers.sample import Sample
+from cegis.synthesis.classes.registry import make_class
 
 
 class KnownFamily(ProgramClass):

@@ -5,19 +5,19 @@ from contextlib import suppress
 from typing import Any
 
 from cegis import learning
-from cegis.errors import InputError
+from cegis.core.questions import EQUIVALENCE
+from cegis.core.rules.rule import depends_on_history
 from cegis.experiments.design.plan import Job, Optimum, Run
 from cegis.experiments.rounds import sets_of
 from cegis.experiments.running.known_family import KnownFamily
+from cegis.jobs.logs.file import read_log
+from cegis.jobs.logs.rounds import logged_queries
+from cegis.jobs.synthesize import synthesize
 from cegis.logic.points import ones_of
 from cegis.logic.spec import Spec
-from cegis.logs.file import read_log
-from cegis.logs.rounds import logged_queries
 from cegis.oracles.spec_oracle import SpecOracle
-from cegis.plugins import is_builtin
-from cegis.protocol.messages import EQUIVALENCE
-from cegis.rules.rule import depends_on_history
-from cegis.run.api import synthesize
+from cegis.runtime.errors import InputError
+from cegis.runtime.plugins import is_builtin
 
 Outcome = dict[str, Any]
 Curve = list[tuple[int, float]]  # (queries so far, value), where the value changes

@@ -10,13 +10,13 @@ from typing import Any
 
 from attrs import asdict, evolve, fields, fields_dict
 
-from cegis.errors import InputError
 from cegis.experiments.design.contenders import Contender
 from cegis.experiments.design.families import get_family, is_own
 from cegis.experiments.design.instances import MAX_OPTIMUM_INPUTS, RESULTS_FILE, Instance
 from cegis.experiments.design.plan import MAX_RUNS, Plan, SharedSettings
-from cegis.packing import pack
-from cegis.policies import get_policy
+from cegis.runtime.errors import InputError
+from cegis.runtime.packing import pack
+from cegis.synthesis.policies import get_policy
 
 _RELEASED_POLICY = "one_anchor"  # the only one when folders had version 1
 

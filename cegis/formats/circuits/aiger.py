@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 from io import BytesIO
 
-from cegis.errors import InputError
 from cegis.formats.circuits.netlist import Gate, Netlist, latch_error
 from cegis.formats.limits import MAX_GATES, check_limit, check_signals
 from cegis.formats.naming import complete_names
 from cegis.formats.text import natural, shown
 from cegis.logic.formula import FALSE, Formula, variables
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 _SYMBOL = re.compile(r"([iob])([0-9]{1,9})[ \t]+(.+)")
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 
-from cegis.errors import InputError
 from cegis.formats.circuits.netlist import Gate, Netlist, check_gates, latch_error
 from cegis.formats.text import content_lines, shown
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, any_of, cover, parity
 from cegis.logic.points import Cube, ones_of
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 _NAME = r"[^\s(),=]++"
 _PORT = re.compile(rf"(INPUT|OUTPUT)\s*\(\s*({_NAME})\s*\)", re.IGNORECASE)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from attrs import Factory, define
 
-from cegis.errors import InputError
 from cegis.formats.circuits.netlist import Gate, Netlist, check_gates, latch_error
 from cegis.formats.rows import cube_of, skip_directive
 from cegis.formats.text import content_lines, shown
 from cegis.logic.formula import FALSE, Formula, all_of, call, cover, expand, iff, implies, variables
 from cegis.logic.points import Cube
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 _NOT_LOGIC = frozenset(  # timing and annotations
     {".area", ".delay", ".wire", ".wire_load_slope", ".input_arrival", ".output_required"}

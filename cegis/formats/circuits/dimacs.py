@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_GATES, check_limit, check_signals
 from cegis.formats.naming import complete_names
 from cegis.formats.text import natural, numbered_lines, shown
 from cegis.logic.formula import Formula, all_of, any_of, variables
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 # `c 2 Radio`, as feature-model tools write it. A `$` marks a helper variable.
 _NAMING = re.compile(

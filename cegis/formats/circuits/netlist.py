@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_GATES, check_limit, check_signals
 from cegis.formats.text import shown
 from cegis.logic.formula import Formula, var
+from cegis.runtime.errors import InputError
 
 
 class Gate(NamedTuple):

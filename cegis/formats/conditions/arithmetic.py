@@ -3,13 +3,13 @@
 import ast
 from fractions import Fraction
 
-from cegis.errors import InputError
 from cegis.formats.language import operands
 from cegis.formats.language.operands import Sum, Tested, Word
 from cegis.logic import words
 from cegis.logic.boxes import Test
 from cegis.logic.formula import Formula
 from cegis.logic.types import Number, exact
+from cegis.runtime.errors import InputError
 
 MAX_ADDERS = 30_000  # of one bit. A product of two 32-bit numbers takes 4,000
 _BITS_AN_ADDER = 2  # of a comparison with a constant, which make about as many gates

@@ -13,7 +13,6 @@ from typing import Any
 
 from attrs import Factory, define
 
-from cegis.errors import InputError
 from cegis.formats.conditions.syntax import (
     BIT_OPERATORS,
     NOT_CONSTANT,
@@ -25,6 +24,7 @@ from cegis.formats.naming import Namer
 from cegis.formats.text import shown
 from cegis.logic.fields import Field
 from cegis.logic.types import BOOL, Enum, Number, Type, exact
+from cegis.runtime.errors import InputError
 
 _MAX_DECIMALS = 12  # values are shown as floats, which must tell them apart
 _EQUALITIES = (ast.Eq, ast.NotEq, ast.Is, ast.IsNot, ast.In, ast.NotIn)

@@ -6,9 +6,9 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import Any
 
-from cegis.errors import InputError
 from cegis.formats.conditions.syntax import MAX_DEPTH, too_deep
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 _MAX_POWER = 8
 

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from cegis.errors import InputError
 from cegis.formats.limits import check_limit
 from cegis.formats.text import decode, shown
 from cegis.logic.words import MAX_WIDTH
+from cegis.runtime.errors import InputError
 
 SOURCE = "<condition>"
 MAX_CHARACTERS = 100_000

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import NamedTuple
 
-from cegis.formats.conditions.meaning import Meaning
 from cegis.formats.conditions.syntax import NOT_CONSTANT, constant_of, unsupported
+from cegis.formats.conditions.translation import Meaning
 from cegis.formats.language.operands import Sum, Tested, Word, as_sum
 from cegis.logic.bitsets import evaluate
 from cegis.logic.boxes import Test

@@ -5,13 +5,13 @@ from decimal import Decimal
 
 from lark import Token, Tree
 
-from cegis.errors import InputError, close_match
 from cegis.formats.language.syntax import name_of, statements
 from cegis.formats.limits import check_signals
 from cegis.formats.parsing import Node, error_at, leaves
 from cegis.formats.text import decode, shown
 from cegis.logic.fields import Field, Signature
 from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type, Value
+from cegis.runtime.errors import InputError, close_match
 
 MAX_BUS_BITS = 256  # sums of such words stay within what the arithmetic takes
 MAX_FIXED_DIGITS = 15  # a fixed-point value is given out as a float, which holds this many exactly

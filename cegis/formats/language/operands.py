@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from cegis.errors import InputError
 from cegis.logic import words
 from cegis.logic.boxes import Test, among, formula_of_test
 from cegis.logic.fields import Field
@@ -25,6 +24,7 @@ from cegis.logic.types import (
     Type,
     Value,
 )
+from cegis.runtime.errors import InputError
 
 MIRRORED = {"==": "==", "!=": "!=", "<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 
 from lark import Token, Tree
 
-from cegis.errors import InputError, close_match
 from cegis.formats.language.syntax import (
     Scope,
     constant_of,
@@ -16,13 +15,13 @@ from cegis.formats.language.syntax import (
 from cegis.formats.limits import check_signals
 from cegis.formats.parsing import Node, error_at, leaves
 from cegis.formats.text import shown
-from cegis.logic.expression import Expression
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import support, var
 from cegis.logic.points import Cube
-from cegis.logic.programs import CNF, DNF, DecisionList, Program
+from cegis.logic.programs import CNF, DNF, DecisionList, Expression, Program
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Type
+from cegis.runtime.errors import InputError, close_match
 
 
 def one_program(

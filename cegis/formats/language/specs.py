@@ -7,7 +7,6 @@ from typing import Any
 from attrs import evolve
 from lark import Token, Tree
 
-from cegis.errors import InputError, close_match
 from cegis.formats.language.declarations import field_of
 from cegis.formats.language.syntax import Scope, statements, uses_fields
 from cegis.formats.limits import MAX_PARSED_CHARACTERS, check_signals
@@ -20,6 +19,7 @@ from cegis.logic.formula import Formula, all_of, call, calls_in, cover, implies,
 from cegis.logic.points import Cube, lowest_one
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL
+from cegis.runtime.errors import InputError, close_match
 
 Lines = Sequence[Tree[Token]]
 # A spec never runs code, so it names only what is built in.

@@ -7,10 +7,10 @@ from functools import reduce
 
 from lark import Token, Tree
 
-from cegis.errors import close_match
 from cegis.formats.parsing import Node, error_at, fold, load_parser, parse
 from cegis.formats.text import shown
 from cegis.logic.formula import Formula, all_of, any_of, const, iff, ite, parity
+from cegis.runtime.errors import close_match
 
 _STATEMENTS = (
     *("inputs", "outputs", "assume", "require", "define", "example", "grammar"),

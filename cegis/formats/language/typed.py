@@ -5,7 +5,6 @@ from contextlib import contextmanager
 
 from lark import Token
 
-from cegis.errors import InputError, close_match
 from cegis.formats.language import operands
 from cegis.formats.language.operands import Cases, Constant, Located, Operand, Sum, Tested, Word
 from cegis.formats.language.syntax import Scope, combine, name_of
@@ -16,6 +15,7 @@ from cegis.logic.boxes import Test
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, Formula, const, iff, ite
 from cegis.logic.types import BOOL, Bus, Enum, Number, Port, Type
+from cegis.runtime.errors import InputError, close_match
 
 _BITS = {"0": False, "1": True, "false": False, "true": True}
 _MAX_CASES = 100_000  # branches that comparisons of nested `if`s may unfold to

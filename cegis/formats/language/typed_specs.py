@@ -7,7 +7,6 @@ from contextlib import suppress
 from attrs import evolve
 from lark import Token, Tree
 
-from cegis.errors import InputError
 from cegis.formats.language.syntax import Scope, name_of
 from cegis.formats.language.typed import TypedScope
 from cegis.formats.language.typed_programs import field_program
@@ -18,6 +17,7 @@ from cegis.logic.formula import Formula, all_of, below, call, calls_in, implies,
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import MAX_OUTCOMES, Spec
 from cegis.logic.types import BOOL
+from cegis.runtime.errors import InputError
 
 
 def scope_of(

@@ -2,7 +2,6 @@
 
 from attrs import field, frozen
 
-from cegis.errors import InputError
 from cegis.formats.limits import check_signals
 from cegis.formats.naming import Namer
 from cegis.formats.sygus.grammars import read_grammar
@@ -14,6 +13,7 @@ from cegis.logic.formula import Formula, all_of, implies
 from cegis.logic.grammar import Grammar
 from cegis.logic.spec import Spec
 from cegis.logic.terms import Term, operation
+from cegis.runtime.errors import InputError
 
 
 @frozen(eq=False, repr=False)

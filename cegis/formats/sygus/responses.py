@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from cegis.errors import InputError, close_match
 from cegis.formats.sygus.problems import SygusSpec
 from cegis.formats.sygus.scope import Function
 from cegis.formats.sygus.script import Script
@@ -10,13 +9,13 @@ from cegis.formats.sygus.sexpr import Form
 from cegis.formats.sygus.writer import function_symbols, grammar_terms, parameter_list, replacements
 from cegis.formats.text import shown
 from cegis.formats.writers.formulas import smt_body
-from cegis.logic.expression import Expression
 from cegis.logic.formula import support
 from cegis.logic.grammar import Derivation
 from cegis.logic.names import smt_symbol
-from cegis.logic.programs import Program
+from cegis.logic.programs import Expression, Program
 from cegis.logic.spec import Spec
 from cegis.logic.terms import input_term, macros_in, smt_text, subterms, tree_count
+from cegis.runtime.errors import InputError, close_match
 
 _MAX_DERIVATION = 1_000_000  # nodes, once `let` is written out
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from lark import Token
 
-from cegis.errors import InputError, close_match
 from cegis.formats.sygus.sexpr import Form, Item, name_of
 from cegis.formats.sygus.signatures import CORE, OPERATORS, result_sort
 from cegis.formats.text import natural, shown
 from cegis.logic.terms import Macro, Sort, Term, operation, sort_text, subterms, truth
 from cegis.logic.trampoline import Steps, run
 from cegis.logic.words import MAX_WIDTH
+from cegis.runtime.errors import InputError, close_match
 
 _NUMBER = re.compile(r"-?[0-9]+|#b[01]+|#x[0-9A-Fa-f]+")
 _UNSUPPORTED = {"forall": "quantifiers", "exists": "quantifiers", "match": "datatypes"}

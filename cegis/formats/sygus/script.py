@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
-from cegis.errors import InputError, close_match
 from cegis.formats.limits import MAX_INPUTS, check_limit
 from cegis.formats.naming import Namer
 from cegis.formats.sygus.scope import Function, Scope
 from cegis.formats.sygus.sexpr import Form, Item, read_items
 from cegis.formats.text import shown
 from cegis.logic.formula import Formula, all_of
-from cegis.logic.meaning import Evaluator
 from cegis.logic.spec import Spec
+from cegis.logic.term_formulas import Evaluator
 from cegis.logic.terms import Macro, Term, input_term
+from cegis.runtime.errors import InputError, close_match
 
 MAX_EXPANSION = 200_000  # gates, beyond one for each character of the file
 _WITHOUT_EFFECT = {"set-logic", "set-info", "set-option", "set-feature", "echo"}

@@ -4,10 +4,10 @@ from typing import TypeAlias
 
 from lark import Token, UnexpectedCharacters
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_NESTING, MAX_PARSED_CHARACTERS
 from cegis.formats.parsing import load_parser
 from cegis.formats.text import check_size
+from cegis.runtime.errors import InputError
 
 
 class Form(list["Item"]):

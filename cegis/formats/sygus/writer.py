@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from cegis.errors import InputError
 from cegis.formats.naming import Namer, renaming_comments
 from cegis.logic.formula import TRUE
 from cegis.logic.grammar import Grammar
 from cegis.logic.names import is_smt_reserved, smt_symbol
 from cegis.logic.spec import Spec
 from cegis.logic.terms import Sort, Term, macros_in, smt_text, sort_text, subterms, term_of
+from cegis.runtime.errors import InputError
 
 _SHORT = 8  # a shared term of fewer nodes is written again instead of being named
 Symbol = Callable[[str], str]

@@ -4,17 +4,17 @@ import re
 
 from attrs import evolve
 
-from cegis.errors import InputError, close_match
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.outcomes import code_like
-from cegis.formats.tables.rule_table import RuleTable
-from cegis.formats.tables.rules import Draft, rule_table, signature_of
+from cegis.formats.tables.rule_table import Draft, RuleTable
+from cegis.formats.tables.rules import rule_table, signature_of
 from cegis.formats.text import shown
 from cegis.logic.fields import Field
 from cegis.logic.formula import Formula
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import Value
+from cegis.runtime.errors import InputError, close_match
 from cegis.solvers.choose import engine_for
 
 _NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,40}(?:\.[0-9]{1,40})?|(?<=\.\.)-?[0-9.]+")

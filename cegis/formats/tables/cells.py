@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 Syntax = Literal["values", "names"]
 DASHES = frozenset("-\u2013\u2014")

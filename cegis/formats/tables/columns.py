@@ -9,11 +9,11 @@ from typing import Literal, NamedTuple, TypeVar
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError, close_match
 from cegis.formats.limits import MAX_BUS_BITS, check_limit
 from cegis.formats.tables.cells import parse_condition
 from cegis.formats.text import shown
 from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type
+from cegis.runtime.errors import InputError, close_match
 
 T = TypeVar("T")
 Role = Literal["input", "outcome", "annotation", "order"]

@@ -7,15 +7,15 @@ from xml.parsers import expat
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_RULES, MAX_XML_DEPTH, check_limit
 from cegis.formats.tables.cells import parse_condition
 from cegis.formats.tables.columns import Column, Kind, among, find_column, matching
 from cegis.formats.tables.feel import FEEL_NAME, feel_name, outcome_cell, test_cell
 from cegis.formats.tables.options import TableOptions
-from cegis.formats.tables.rules import Draft
+from cegis.formats.tables.rule_table import Draft
 from cegis.formats.text import shown
 from cegis.logic.types import BOOL, Date, Enum, Number, Type
+from cegis.runtime.errors import InputError
 
 _HITS = {"UNIQUE": "unique", "ANY": "unique", "FIRST": "first", "PRIORITY": "first"}
 _TYPES: dict[str, Type] = {

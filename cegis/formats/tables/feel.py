@@ -2,9 +2,9 @@
 
 import re
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import Word, parse_condition
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 # Words joined by a blank, a dot, a hyphen or an apostrophe, none of them an operator.
 _WORD = r"(?!(?:and|or|not|if|then|else|in|between|instance|true|false|null)(?: |$))\w+"

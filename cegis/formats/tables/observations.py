@@ -6,7 +6,6 @@ from itertools import compress
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError, close_match
 from cegis.formats.limits import MAX_TABLE_BITS, check_limit, check_signals
 from cegis.formats.tables.cells import DASHES
 from cegis.formats.tables.columns import Column, among
@@ -23,6 +22,7 @@ from cegis.logic.formula import Formula, all_of, call, cover, iff, variables
 from cegis.logic.points import Cube
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL
+from cegis.runtime.errors import InputError, close_match
 
 
 @frozen(eq=False, kw_only=True)

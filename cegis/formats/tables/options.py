@@ -5,7 +5,7 @@ from typing import TypedDict
 
 from attrs import field, frozen
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 Names = str | Sequence[str] | None
 _CHOICES = {"table": ("rules", "data"), "hit": ("first", "unique"), "unmatched": ("null", "free")}

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import DASHES, Word, parse_condition
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies import vocabulary_for
@@ -20,6 +19,7 @@ from cegis.formats.tables.vocabularies.numerals import (
 )
 from cegis.logic.fields import Field
 from cegis.logic.types import BOOL, Bus, Enum, Type, Value
+from cegis.runtime.errors import InputError
 
 Codes = list[int | None]  # for each row; None leaves the output free
 _FREE_BIT = re.compile(r"[xX?*-]+|(?i:any)")

@@ -5,15 +5,16 @@ from typing import Any
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.grid import read_grid
 from cegis.formats.tables.observations import observations_of
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import Layout, layout_of
-from cegis.formats.tables.rules import Draft, draft_of, rule_table
+from cegis.formats.tables.rule_table import Draft
+from cegis.formats.tables.rules import draft_of, rule_table
 from cegis.formats.text import decode
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 Content = str | bytes
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError
+from cegis.formats.tables.columns import Column
 from cegis.formats.tables.outcomes import widened
 from cegis.formats.tables.reading import Reading, reading_notes, reading_of
 from cegis.formats.text import shown
@@ -17,13 +17,41 @@ from cegis.logic.formula import TRUE, all_of, call, iff, variables
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Enum, Value
+from cegis.runtime.errors import InputError
 from cegis.solvers.diagram import Space
 from cegis.solvers.sat_space import on_some_space
 
-if TYPE_CHECKING:
-    from cegis.formats.tables.rules import Draft
-
 Outcomes = tuple[int | None, ...]  # a code for each output; None leaves it free
+
+
+@frozen(kw_only=True)
+class Draft:
+    """A rule table as text, from a grid or from DMN."""
+
+    inputs: Sequence[Column]
+    outputs: Sequence[Column]
+    annotations: Sequence[Column] = ()
+    lines: Sequence[int]  # of each rule
+    source: str
+    hit: str | None = None  # None leaves it to the types, as for `unmatched`
+    unmatched: str | None = None
+    order: Sequence[int] | None = None  # in which the rules are tried, if not as written
+    has_default: bool = True  # whether a last rule that matches anything is the default
+    name: str | None = None  # of a DMN decision
+    origin: str = ""
+    notes: Sequence[str] = ()
+
+    @property
+    def columns(self) -> list[Column]:
+        """As the file has them, where it has them side by side."""
+        columns = [*self.inputs, *self.outputs, *self.annotations]
+        if any(column.position is None for column in columns):
+            return [*self.annotations, *self.inputs, *self.outputs]
+        return sorted(columns, key=lambda column: column.position or 0)
+
+    @property
+    def separator(self) -> str:
+        return self.inputs[0].separator or ","
 
 
 @frozen
@@ -48,7 +76,7 @@ class RuleTable:
     hit: str  # "first", or "unique": rows that overlap must agree
     unmatched: str  # "null" or "free": the outcome where no row matches
     domain: Box  # the inputs that can occur, where the file declares them
-    draft: "Draft"
+    draft: Draft
 
     @property
     def source(self) -> str:

@@ -3,52 +3,22 @@
 import re
 from collections.abc import Collection, Sequence
 
-from attrs import evolve, frozen
+from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_RULES, check_limit, check_signals
 from cegis.formats.tables.columns import Column, matching
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.outcomes import is_bits, outcomes_of_rules
 from cegis.formats.tables.roles import Layout, evidence
-from cegis.formats.tables.rule_table import Row, RuleTable
+from cegis.formats.tables.rule_table import Draft, Row, RuleTable
 from cegis.formats.tables.vocabularies import type_of, vocabulary_for
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field, Signature
 from cegis.logic.types import AnyNumber, Enum, Type
+from cegis.runtime.errors import InputError
 
 _DEFAULT_MARKS = {"default", "(default)", "fallback", "otherwise", "else"}
-
-
-@frozen(kw_only=True)
-class Draft:
-    """A rule table as text, from a grid or from DMN."""
-
-    inputs: Sequence[Column]
-    outputs: Sequence[Column]
-    annotations: Sequence[Column] = ()
-    lines: Sequence[int]  # of each rule
-    source: str
-    hit: str | None = None  # None leaves it to the types, as for `unmatched`
-    unmatched: str | None = None
-    order: Sequence[int] | None = None  # in which the rules are tried, if not as written
-    has_default: bool = True  # whether a last rule that matches anything is the default
-    name: str | None = None  # of a DMN decision
-    origin: str = ""
-    notes: Sequence[str] = ()
-
-    @property
-    def columns(self) -> list[Column]:
-        """As the file has them, where it has them side by side."""
-        columns = [*self.inputs, *self.outputs, *self.annotations]
-        if any(column.position is None for column in columns):
-            return [*self.annotations, *self.inputs, *self.outputs]
-        return sorted(columns, key=lambda column: column.position or 0)
-
-    @property
-    def separator(self) -> str:
-        return self.inputs[0].separator or ","
 
 
 def draft_of(layout: Layout, options: TableOptions) -> Draft:

@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Container, Iterable, Mapping
 from pathlib import PurePath
 
-from cegis.errors import InputError
 from cegis.formats.naming import Namer
 from cegis.formats.writers import keywords
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 Programs = Mapping[str, Program]
 FORMAT_VERSION = 1

@@ -5,7 +5,6 @@ import re
 from itertools import count
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from cegis.errors import InputError
 from cegis.formats.naming import Namer
 from cegis.formats.tables.feel import FEEL_NAME, feel_name
 from cegis.formats.tables.rule_table import RuleTable
@@ -28,6 +27,7 @@ from cegis.logic.types import (
     Time,
     Type,
 )
+from cegis.runtime.errors import InputError
 
 _MODEL = "https://www.omg.org/spec/DMN/20191111/MODEL/"
 _NOT_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_WRITTEN_NODES
 from cegis.formats.naming import renaming_comments
 from cegis.formats.writers.common import Programs, banner, lines_text, spellings
-from cegis.logic.expression import Expression
 from cegis.logic.formula import Formula, all_of, any_of, ite, walk
 from cegis.logic.names import SMT_RESERVED, is_smt_reserved, quote, smt_symbol
 from cegis.logic.notation import SMT_LIB, SPEC_LANGUAGE, plain, write, write_unfolded
+from cegis.logic.programs import Expression
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 _SMT_NAME = rf"(?!(?:{SMT_RESERVED})$)[^|\\\x00-\x1f]+"
 

@@ -1,6 +1,5 @@
 """Write programs as a PLA of their ON-sets."""
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_WRITTEN_TERMS
 from cegis.formats.naming import renaming_comments
 from cegis.formats.rows import row_of
@@ -9,6 +8,7 @@ from cegis.logic.formula import cover, walk
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF, Program
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 
 _LABEL = r'(?![.])(?:(?![#"\\|])[!-~])+'

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_RULES, check_limit
 from cegis.formats.writers.common import Programs
 from cegis.formats.writers.typed.dialect import rule_lists
@@ -13,6 +12,7 @@ from cegis.logic.programs import CNF, DNF, DecisionList, Program
 from cegis.logic.rule_lists import FieldProgram, RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus, Type
+from cegis.runtime.errors import InputError
 from cegis.solvers.diagram import Diagram
 
 Rows = list[tuple[Box, tuple[int, ...]]]  # the first that matches decides; the last matches all

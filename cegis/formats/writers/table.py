@@ -12,7 +12,6 @@ from io import StringIO
 
 from attrs import frozen
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import Column, Role, parse_header
 from cegis.formats.tables.observations import Observations
 from cegis.formats.tables.options import TableOptions
@@ -28,6 +27,7 @@ from cegis.formats.writers.rows import Rows, merged, without_conflicts
 from cegis.logic.fields import Field, Signature
 from cegis.logic.spec import Spec
 from cegis.logic.types import AnyName, AnyNumber, Bus, Enum, Number, Protocol, Type
+from cegis.runtime.errors import InputError
 
 _PLAIN_HEADER = re.compile(r"[\w#][^\"\n\r\t;|]*(?<! )")
 _FORMULA = re.compile(r"[=+@]|-(?![0-9.]+(?:\.\.-?[0-9.]+)?$)")  # as a spreadsheet sees it

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from attrs import field, frozen
 
-from cegis.errors import InputError
-from cegis.files import StrPath
 from cegis.formats.bits import observations_in_bits
 from cegis.formats.tables.observations import observations_of
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import parse_layout
 from cegis.formats.text import read_bytes
 from cegis.logic.points import PointLike, to_point
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 _THRESHOLDS = 100  # of a column, evenly spread: the fit is approximate in any case
 

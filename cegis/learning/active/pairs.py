@@ -7,13 +7,13 @@ one of those differences gives the first label back, which marks the boundary on
 from collections.abc import Callable, Mapping
 from random import Random
 
-from cegis.budget import Budget
-from cegis.classes.program_class import ProgramClass
+from cegis.core.program_class import ProgramClass
 from cegis.learning.active.pool import Pool
 from cegis.learning.active.version_space import VersionSpace
 from cegis.learning.oracles.messages import Reply
 from cegis.logic.points import ones_of
 from cegis.logic.programs import Program
+from cegis.runtime.budget import Budget
 
 
 class PairSpace(VersionSpace):

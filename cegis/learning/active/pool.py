@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from cegis.budget import Budget
 from cegis.logic.formula import Formula
 from cegis.logic.points import ones_of
+from cegis.runtime.budget import Budget
 from cegis.solvers.engine import Engine
 from cegis.solvers.table import Table
 

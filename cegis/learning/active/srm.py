@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from cegis.budget import UNLIMITED, Budget, Stopped
-from cegis.errors import InputError
 from cegis.learning.active.examples import Examples
 from cegis.learning.bounds import check_class, count_programs, error_bound
 from cegis.logic.bitsets import row_columns, select
 from cegis.logic.points import EVERYWHERE, Cube
 from cegis.logic.programs import CNF, DNF, DecisionList, Program, in_reading_order
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.errors import InputError
 
 _BEAM = 12  # terms kept at each width; time grows in proportion
 _CAUTION = 4  # so that a cautious rule must be right on four rows in five

@@ -1,6 +1,6 @@
 """The names of the active strategies. Kept apart from their code, which needs NumPy."""
 
-from cegis.errors import InputError, close_match
+from cegis.runtime.errors import InputError, close_match
 
 SCORED = ("least_confident", "margin", "entropy", "vote_entropy", "kl")
 STRATEGIES = ("random", *SCORED, "density", "expected_error", "stream", "synthesis")

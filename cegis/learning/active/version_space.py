@@ -5,16 +5,16 @@ from random import Random
 
 import numpy as np
 
-from cegis.budget import Budget
-from cegis.classes.program_class import ProgramClass
-from cegis.knowledge import Knowledge
+from cegis.core.knowledge import Knowledge
+from cegis.core.program_class import ProgramClass
+from cegis.core.rules.rule import Query
 from cegis.learning.active.pool import Floats, Pool
 from cegis.learning.active.scores import two_labels
 from cegis.learning.oracles.messages import Reply
 from cegis.learning.oracles.oracle import NotInClass
 from cegis.logic.points import Cube, to_bits
 from cegis.logic.programs import CNF, DNF, DecisionList, Program
-from cegis.rules.rule import Query
+from cegis.runtime.budget import Budget
 from cegis.solvers.point_set import PointSet
 from cegis.solvers.sample import Sample
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from cegis.errors import InputError, close_match
 from cegis.learning.claims import boolean, classical, general, geometric
 from cegis.learning.claims.measure import Finding
+from cegis.runtime.errors import InputError, close_match
 
 
 class Claim(NamedTuple):

@@ -4,11 +4,11 @@ import inspect
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, combinations, combinations_with_replacement, product
 
-from cegis.errors import InputError, close_match
 from cegis.learning.concepts.concept_class import MAX_CONCEPTS, ConceptClass
 from cegis.learning.concepts.domain import Domain, TooLarge
 from cegis.logic.bitsets import cube_bits, cube_columns
 from cegis.logic.points import Cube
+from cegis.runtime.errors import InputError, close_match
 
 Listing = tuple[Domain, Iterable[int]]
 

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from attrs import frozen
 
-from cegis.errors import InputError, close_match
 from cegis.learning.concepts.domain import Domain, TooLarge
 from cegis.logic.bitsets import row_columns
 from cegis.logic.points import ones_of, to_bits
 from cegis.logic.programs import Program
+from cegis.runtime.errors import InputError, close_match
 from cegis.solvers.table import Table
 
 MAX_CONCEPTS = 20_000  # a set of concepts is one integer, and each reply of a game holds one

@@ -7,8 +7,8 @@ from numbers import Real
 
 from attrs import frozen
 
-from cegis.errors import InputError, close_match
-from cegis.plugins import load_attribute
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.plugins import load_attribute
 
 Coordinates = tuple[float, ...]
 Distance = Callable[[Coordinates, Coordinates], float]

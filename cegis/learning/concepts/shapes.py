@@ -7,7 +7,7 @@ from typing import Any
 
 from attrs import field, frozen
 
-from cegis.errors import InputError
+from cegis.runtime.errors import InputError
 
 Vector = tuple[Fraction, ...]
 

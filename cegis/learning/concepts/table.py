@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from cegis.errors import InputError
-from cegis.files import StrPath
 from cegis.formats.tables.grid.delimited import read_delimited
 from cegis.formats.tables.grid.header import grid_of
 from cegis.formats.tables.vocabularies.bits import bit_of
 from cegis.formats.text import decode, read_bytes, shown
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import MAX_POINTS, Coordinates, Domain, TooLarge, input_names
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 _NUMBER = r"[+-]?[0-9]{1,15}(?:\.[0-9]{1,15})?"
 _COORDINATES = re.compile(rf"{_NUMBER}(?::{_NUMBER})*")

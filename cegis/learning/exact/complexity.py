@@ -4,8 +4,7 @@ from contextlib import suppress
 
 from attrs import evolve, field, frozen
 
-from cegis.budget import UNLIMITED, Budget, Stopped
-from cegis.errors import InputError
+from cegis.core.rules.rule import Rule
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance
 from cegis.learning.exact.dimensions import Dimensions
@@ -13,7 +12,8 @@ from cegis.learning.exact.game import DIMENSIONS, make_game
 from cegis.learning.exact.minimax import Minimax, halving_worst_case
 from cegis.learning.exact.strategy import Strategy, optimal_strategy
 from cegis.logic.points import PointLike
-from cegis.rules.rule import Rule
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.errors import InputError
 
 _SEARCH_SHARE = 0.9  # of the time; the rest goes to an upper bound if the search fails
 

@@ -5,8 +5,8 @@ None exceeds log2 of the class's size, which also bounds the recursion here.
 
 from collections.abc import Iterator
 
-from cegis.budget import UNLIMITED, Budget
 from cegis.learning.concepts.concept_class import ConceptClass
+from cegis.runtime.budget import UNLIMITED, Budget
 
 
 class Dimensions:

@@ -6,16 +6,16 @@ from operator import or_
 
 from attrs import field, frozen
 
-from cegis.budget import UNLIMITED, Budget
-from cegis.errors import InputError, close_match
+from cegis.core.questions import Question
+from cegis.core.rules.builtin import AnyMismatch, Hamming, Smallest
+from cegis.core.rules.registry import get_rule
+from cegis.core.rules.rule import Rule
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance, TooLarge
 from cegis.learning.oracles.legal_replies import LegalReplies, Outcome
 from cegis.logic.points import PointLike, to_point
-from cegis.protocol.messages import Question
-from cegis.rules.builtin import AnyMismatch, Hamming, Smallest
-from cegis.rules.registry import get_rule
-from cegis.rules.rule import Rule
+from cegis.runtime.budget import UNLIMITED, Budget
+from cegis.runtime.errors import InputError, close_match
 
 _NAMED_RULES: dict[str, Rule] = {
     "cegis_any": AnyMismatch(),

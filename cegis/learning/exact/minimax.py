@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import and_
 
-from cegis.budget import UNLIMITED, Budget, Stopped
 from cegis.learning.exact.game import Game, Move
 from cegis.logic.trampoline import Steps, run
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 
 _MAX_MEMORY_BITS = 1 << 32
 _ENTRY_BITS = 800

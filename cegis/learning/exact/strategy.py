@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cegis.core.questions import Question
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.exact.minimax import Minimax
 from cegis.learning.oracles.messages import describe_question, describe_reply
 from cegis.logic.points import ones_of
-from cegis.protocol.messages import Question
 
 STRATEGY_VERSION = 1
 Strategy = dict[str, Any]

@@ -4,11 +4,11 @@ import sys
 from collections.abc import Callable
 from typing import Any, TextIO
 
-from cegis.budget import Stopped
-from cegis.errors import InputError
+from cegis.core.questions import Question
 from cegis.learning.labelling.models import guarded
 from cegis.learning.labelling.session import Labelling, LabellingSession
-from cegis.protocol.messages import Question
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
 from cegis.solvers.background import run_interruptibly
 
 Labeller = Callable[[Any], Any] | str | None

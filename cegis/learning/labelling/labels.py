@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from attrs import Factory, define
 
-from cegis.errors import InputError
 from cegis.formats.tables.vocabularies.bits import bits_of
 from cegis.formats.tables.vocabularies.numerals import number_of, plain_value
+from cegis.runtime.errors import InputError
 
 
 @define

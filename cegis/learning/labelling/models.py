@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from cegis.errors import InputError
 from cegis.learning.active.pool import Floats
+from cegis.runtime.errors import InputError
 
 _NEIGHBOURS = 5  # the usual default
 _TOUCHING = 1e-9  # keeps the weight of an equal row finite

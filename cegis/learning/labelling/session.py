@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from attrs import field, frozen
 
-from cegis.budget import UNLIMITED, Stopped
-from cegis.errors import InputError
-from cegis.files import StrPath
+from cegis.core.counter import QueryCounter
+from cegis.core.questions import Question, Round
+from cegis.jobs.logs.file import start_log
 from cegis.learning.active import scores
 from cegis.learning.active.pool import Floats
 from cegis.learning.active.strategies import FOR_CLASSES, FOR_NUMBERS, check_cost, check_strategy
@@ -18,9 +18,9 @@ from cegis.learning.labelling.labels import LabelReader
 from cegis.learning.labelling.models import Models, as_numbers, estimators_of, guarded, take
 from cegis.learning.labelling.table import PartlyLabelled
 from cegis.learning.runs.result import check_limits
-from cegis.logs.file import start_log
-from cegis.protocol.counter import QueryCounter
-from cegis.protocol.messages import Question, Round
+from cegis.runtime.budget import UNLIMITED, Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 
 @frozen(kw_only=True, eq=False)

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 from attrs import frozen
 
-from cegis.errors import InputError
-from cegis.files import StrPath, write_atomically
 from cegis.formats.limits import check_limit
 from cegis.formats.reading import TABLE_FORMATS, format_by_extension, format_named
 from cegis.formats.tables.columns import Column
@@ -21,6 +19,8 @@ from cegis.formats.tables.vocabularies.numerals import number_of, plain_value
 from cegis.formats.text import read_bytes
 from cegis.formats.writers.table import csv_text
 from cegis.learning.active.pool import Floats
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath, write_atomically
 
 MAX_FEATURE_CELLS = 50_000_000  # 400 MB
 

@@ -4,10 +4,9 @@ from collections.abc import Callable, Sequence
 
 from cegis.learning.oracles.messages import Reply
 from cegis.learning.oracles.oracle import CountingOracle, NotInClass
-from cegis.logic.expression import Expression
 from cegis.logic.formula import parity, var
 from cegis.logic.points import Cube
-from cegis.logic.programs import CNF, DNF, in_reading_order
+from cegis.logic.programs import CNF, DNF, Expression, in_reading_order
 
 Contrast = Callable[[int], Reply]  # a nearest-point query, asked directly or simulated
 

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from itertools import chain, combinations, islice
 
-from cegis.errors import InputError
+from cegis.core.questions import Question
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Coordinates
 from cegis.learning.exact.game import Game, Move
 from cegis.learning.oracles.oracle import CountingOracle, NotInClass
 from cegis.logic.points import lowest_one
-from cegis.protocol.messages import Question
+from cegis.runtime.errors import InputError
 
 
 def learn_by_version_space(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from cegis.errors import InputError
+from cegis.core.questions import Question
 from cegis.learning.oracles.legal_replies import LegalReplies
 from cegis.learning.oracles.messages import Reply, opposite
 from cegis.learning.oracles.oracle import CountingOracle, NotInClass
 from cegis.logic.points import EVERYWHERE, Cube, ones_of
 from cegis.logic.programs import DecisionList
-from cegis.protocol.messages import Question
+from cegis.runtime.errors import InputError
 
 MAX_INPUTS = 16  # every point must be predicted
 

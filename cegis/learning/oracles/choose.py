@@ -1,6 +1,5 @@
 """The oracle for a target of any kind, for those who write their own learners."""
 
-from cegis.errors import InputError
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance
 from cegis.learning.concepts.shapes import Box, Halfspace
@@ -11,6 +10,7 @@ from cegis.learning.oracles.oracle import CountingOracle, Ties
 from cegis.learning.oracles.real import BoxOracle, HalfspaceOracle
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 
 
 def oracle_for(

@@ -2,8 +2,10 @@
 
 from typing import Any
 
-from cegis.budget import Stopped
-from cegis.errors import InputError
+from cegis.core.questions import Question
+from cegis.core.rules.builtin import Hamming, Proximity, RandomMismatch, Smallest
+from cegis.core.rules.rule import Query, Rule
+from cegis.core.rules.search import best_point
 from cegis.formats.bits import in_bits
 from cegis.formats.tables.observations import Observations
 from cegis.learning.oracles.messages import Reply, opposite
@@ -13,10 +15,8 @@ from cegis.logic.points import to_bits, to_point
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL
-from cegis.protocol.messages import Question
-from cegis.rules.builtin import Hamming, Proximity, RandomMismatch, Smallest
-from cegis.rules.rule import Query, Rule
-from cegis.rules.search import best_point
+from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 from cegis.solvers.table import Table
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from cegis.errors import InputError
+from cegis.core.questions import Question
 from cegis.learning.oracles.legal_replies import LegalReplies
 from cegis.learning.oracles.messages import Reply
 from cegis.learning.oracles.oracle import CountingOracle, Ties
-from cegis.protocol.messages import Question
+from cegis.runtime.errors import InputError
 
 T = TypeVar("T")
 

@@ -8,15 +8,15 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from cegis.errors import InputError
+from cegis.core.questions import Question
+from cegis.core.rules.rule import Rule
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import VERSION_SPACE, Distance, get_distance
 from cegis.learning.oracles.messages import Reply, opposite
 from cegis.learning.oracles.oracle import NotInClass
 from cegis.learning.oracles.orders import Ranking, rule_rankings
 from cegis.logic.points import ones_of
-from cegis.protocol.messages import Question
-from cegis.rules.rule import Rule
+from cegis.runtime.errors import InputError
 
 ContrastSet = Callable[[int, int], Iterable[int]]  # (point, concept) -> points, all as indices
 Shell = tuple[float, list[int]]  # the points at one distance

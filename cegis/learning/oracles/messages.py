@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from cegis.protocol.messages import Question
+from cegis.core.questions import Question
 
 
 class Reply(NamedTuple):

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from cegis.budget import UNLIMITED, Budget
-from cegis.errors import CegisError, InputError
+from cegis.core.counter import QueryCounter, Record
+from cegis.core.oracle import Oracle
+from cegis.core.questions import Question, Round
 from cegis.learning.oracles.messages import Reply, describe_question, describe_reply
-from cegis.protocol import oracle
-from cegis.protocol.counter import QueryCounter, Record
-from cegis.protocol.messages import Question, Round
+from cegis.runtime.budget import UNLIMITED, Budget
+from cegis.runtime.errors import CegisError, InputError
 
 TIES = ("first", "random", "adversarial")
 Ties = str | Callable[[list[Reply]], Reply]  # a function picks among the legal replies
@@ -26,7 +26,9 @@ class NotInClass(CegisError):
     """The replies fit no concept of the class that the learner was made for."""
 
 
-class CountingOracle(oracle.Oracle):
+class CountingOracle(Oracle):
+    """An oracle for the theory's kinds of question, which counts and logs each one."""
+
     def __init__(
         self,
         *,
@@ -98,6 +100,3 @@ class CountingOracle(oracle.Oracle):
 
     def _concept_name(self, concept: int) -> str:
         return str(concept)
-
-
-Oracle = CountingOracle  # its name in `cegis.learning`

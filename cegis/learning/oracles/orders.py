@@ -4,11 +4,11 @@ from graphlib import CycleError, TopologicalSorter
 
 from attrs import frozen
 
-from cegis.errors import InputError
+from cegis.core.rules.builtin import AnyMismatch, Hamming, RandomMismatch, Smallest
+from cegis.core.rules.rule import Query, Rule, admitted_region, better_region
 from cegis.learning.concepts.domain import Domain, get_distance
 from cegis.logic.points import ones_of
-from cegis.rules.builtin import AnyMismatch, Hamming, RandomMismatch, Smallest
-from cegis.rules.rule import Query, Rule, admitted_region, better_region
+from cegis.runtime.errors import InputError
 from cegis.solvers.table import Table
 
 

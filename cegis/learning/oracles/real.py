@@ -4,11 +4,11 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-from cegis.errors import InputError
+from cegis.core.questions import Question
 from cegis.learning.concepts.shapes import Box, Halfspace, Vector, exact, moved, vector
 from cegis.learning.oracles.messages import Reply, opposite
 from cegis.learning.oracles.oracle import CountingOracle
-from cegis.protocol.messages import Question
+from cegis.runtime.errors import InputError
 
 
 class _RealOracle(CountingOracle):

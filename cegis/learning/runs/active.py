@@ -5,10 +5,8 @@ from typing import Any
 
 from attrs import evolve
 
-from cegis.budget import Budget, Stopped
-from cegis.classes.registry import make_class
-from cegis.errors import InputError
-from cegis.files import StrPath
+from cegis.core.counter import QueryCounter
+from cegis.core.questions import Question
 from cegis.learning.active.choosing import Chooser
 from cegis.learning.active.pairs import PairSpace
 from cegis.learning.active.pool import Pool
@@ -22,10 +20,12 @@ from cegis.logic.formula import walk
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
 from cegis.oracles.checker import check_assumptions
-from cegis.protocol.counter import QueryCounter
-from cegis.protocol.messages import Question
+from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 from cegis.solvers.choose import engine_for
 from cegis.solvers.engine import Engine
+from cegis.synthesis.classes.registry import make_class
 
 
 def learn_actively(

@@ -2,8 +2,7 @@
 
 from random import Random
 
-from cegis.budget import Budget
-from cegis.errors import InputError
+from cegis.core.counter import QueryCounter
 from cegis.learning.concepts.builtin import concept_class
 from cegis.learning.concepts.domain import VERSION_SPACE, TooLarge, input_names
 from cegis.learning.learners import boolean, self_directed
@@ -13,12 +12,12 @@ from cegis.learning.oracles.legal_replies import LegalReplies
 from cegis.learning.oracles.oracle import CountingOracle, NotInClass
 from cegis.learning.runs.result import LearningRun, Play
 from cegis.learning.runs.settings import Settings
-from cegis.logic.expression import Expression
 from cegis.logic.formula import TRUE, parity, variables
 from cegis.logic.points import Cube
-from cegis.logic.programs import CNF, DNF, DecisionList, Program, in_reading_order
+from cegis.logic.programs import CNF, DNF, DecisionList, Expression, Program, in_reading_order
 from cegis.logic.spec import Spec
-from cegis.protocol.counter import QueryCounter
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 from cegis.solvers.table import Table
 

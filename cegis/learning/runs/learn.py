@@ -3,8 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from cegis.errors import InputError, close_match
-from cegis.files import StrPath
+from cegis.core.rules.rule import Rule
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance
 from cegis.learning.exact.game import QUERY_MODELS
@@ -14,7 +13,8 @@ from cegis.learning.runs.listed import listed_run
 from cegis.learning.runs.real import box_run, halfspace_run
 from cegis.learning.runs.result import LearningRun, Play, conduct
 from cegis.learning.runs.settings import Settings
-from cegis.rules.rule import Rule
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.files import StrPath
 
 
 class _Entry(NamedTuple):

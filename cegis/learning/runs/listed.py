@@ -4,8 +4,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from cegis.budget import Budget
-from cegis.errors import InputError
+from cegis.core.counter import QueryCounter
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.exact.game import Game, make_game
 from cegis.learning.exact.minimax import Minimax
@@ -16,7 +15,8 @@ from cegis.learning.oracles.legal_replies import LegalReplies
 from cegis.learning.oracles.oracle import CountingOracle
 from cegis.learning.runs.result import LearningRun, Play
 from cegis.learning.runs.settings import Settings
-from cegis.protocol.counter import QueryCounter
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import InputError
 
 _Learner = Callable[[CountingOracle, Budget], int]
 

@@ -1,12 +1,12 @@
 """One entry point for every learner that can face any Boolean target, as comparisons need."""
 
-from cegis.errors import InputError, close_match
-from cegis.files import StrPath
 from cegis.learning.active.strategies import PASSIVE, STRATEGIES
 from cegis.learning.runs.learn import learn
 from cegis.learning.runs.result import LearningRun
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.files import StrPath
 
 _CONTRASTIVE = (
     "monotone_monomial",

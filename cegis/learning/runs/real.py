@@ -2,14 +2,14 @@
 
 from fractions import Fraction
 
-from cegis.budget import Budget
-from cegis.errors import InputError
+from cegis.core.counter import QueryCounter
 from cegis.learning.concepts.shapes import Box, Halfspace, exact
 from cegis.learning.learners import geometry
 from cegis.learning.oracles.real import BoxOracle, HalfspaceOracle
 from cegis.learning.runs.result import LearningRun, Play
 from cegis.learning.runs.settings import Settings
-from cegis.protocol.counter import QueryCounter
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import InputError
 
 DEFAULT_EPSILON = 0.001  # ten halvings: enough to tell the models apart
 _MIN_EPSILON = 1e-15  # results are reported as floats

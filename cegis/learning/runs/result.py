@@ -7,13 +7,13 @@ from typing import Any
 
 from attrs import evolve, field, frozen
 
-from cegis.budget import UNLIMITED, Budget, Stopped
-from cegis.errors import InputError
-from cegis.files import StrPath
+from cegis.core.answers import FrozenMap
+from cegis.core.counter import QueryCounter
+from cegis.jobs.logs.file import start_log
 from cegis.logic.programs import Program
-from cegis.logs.file import start_log
-from cegis.protocol.answers import FrozenMap
-from cegis.protocol.counter import QueryCounter
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath
 
 
 @frozen(kw_only=True)

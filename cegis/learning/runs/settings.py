@@ -6,13 +6,13 @@ from typing import Any
 
 from attrs import frozen
 
-from cegis.budget import Budget
-from cegis.errors import InputError
+from cegis.core.counter import QueryCounter
+from cegis.core.rules.rule import Rule
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance
 from cegis.learning.oracles.oracle import Ties
-from cegis.protocol.counter import QueryCounter
-from cegis.rules.rule import Rule
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import InputError
 
 MAX_VARIABLES = 100_000  # refuses a mistyped size before it fills the memory
 

@@ -7,8 +7,8 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any, ClassVar
 
-from cegis.errors import InputError
 from cegis.logic.names import quote
+from cegis.runtime.errors import InputError
 
 Value = Any  # as callers and JSON hold it: a bool, int, float, str or None
 

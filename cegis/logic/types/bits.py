@@ -4,8 +4,8 @@ from contextlib import suppress
 
 from attrs import frozen
 
-from cegis.errors import InputError
 from cegis.logic.types.base import Type, Value, exact
+from cegis.runtime.errors import InputError
 
 
 @frozen

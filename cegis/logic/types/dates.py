@@ -5,8 +5,8 @@ from datetime import date, time
 
 from attrs import frozen
 
-from cegis.errors import InputError
 from cegis.logic.types.base import Type, Value
+from cegis.runtime.errors import InputError
 
 _DAY_SECONDS = 24 * 3600
 _ROUND_SECONDS = (3600, 1800, 900, 300, 60)

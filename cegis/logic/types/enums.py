@@ -8,9 +8,9 @@ from functools import cached_property
 
 from attrs import frozen
 
-from cegis.errors import InputError, close_match
 from cegis.logic.names import quote
 from cegis.logic.types.base import Type, Value, value_text
+from cegis.runtime.errors import InputError, close_match
 
 
 @frozen(cache_hash=True)

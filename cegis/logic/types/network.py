@@ -4,12 +4,12 @@ from ipaddress import IPv4Address, IPv6Address, ip_address
 
 from attrs import field, frozen
 
-from cegis.errors import InputError, close_match
 from cegis.logic.points import Cube
 from cegis.logic.types import iana
 from cegis.logic.types.base import Type, Value
 from cegis.logic.types.enums import Enum
 from cegis.logic.types.numbers import Number
+from cegis.runtime.errors import InputError, close_match
 
 _FIRST_IPV4 = 1 << 128  # where both families share a field, IPv4 follows all of IPv6
 _IPV4_MASK = (1 << 32) - 1

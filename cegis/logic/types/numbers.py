@@ -7,8 +7,8 @@ from fractions import Fraction
 
 from attrs import frozen
 
-from cegis.errors import InputError
 from cegis.logic.types.base import Type, Value, exact
+from cegis.runtime.errors import InputError
 
 
 @frozen

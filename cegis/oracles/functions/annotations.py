@@ -11,8 +11,8 @@ from fractions import Fraction
 from typing import Annotated, Any, Literal, NamedTuple
 
 from cegis import formats
-from cegis.errors import InputError
 from cegis.logic.types import BOOL, Address, Enum, Number, Type, Value
+from cegis.runtime.errors import InputError
 
 _UNIONS = (typing.Union, types.UnionType)
 _MAX_OPTIONAL_VALUES = 1000  # beside None, numbers are an enum, which has no order

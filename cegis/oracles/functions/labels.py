@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from cegis.budget import Budget
-from cegis.errors import InputError, OracleError
+from cegis.core.counter import Log, Record
 from cegis.logic.points import to_bits, to_point
 from cegis.logic.types import BOOL, Enum, Type, Value
 from cegis.oracles.functions.annotations import plain_value
 from cegis.oracles.functions.parameters import Parameters
-from cegis.protocol.counter import Log, Record
+from cegis.runtime.budget import Budget
+from cegis.runtime.errors import InputError, OracleError
 from cegis.solvers.background import run_interruptibly
 
 MAX_OUTCOMES = 64  # that are found by calling: more is a computation, not a decision

@@ -8,13 +8,13 @@ from inspect import Parameter
 from typing import Any
 
 from cegis import formats
-from cegis.errors import InputError
+from cegis.core.oracle import checked_names
 from cegis.logic.fields import Field, Signature
 from cegis.logic.names import quote
 from cegis.logic.types import BOOL, Enum
 from cegis.oracles.functions.annotations import Annotation, is_silent, read_annotation, resolved
 from cegis.oracles.functions.usage import compared_with_others
-from cegis.protocol.oracle import checked_names
+from cegis.runtime.errors import InputError
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 

@@ -1,12 +1,12 @@
 """The cells of a table and their places, from any container."""
 
-from cegis.errors import InputError
 from cegis.formats.tables.grid import delimited, markdown
 from cegis.formats.tables.grid.header import Grid, Sheet, grid_of
 from cegis.formats.tables.grid.notations import without_extra_rows
 from cegis.formats.tables.grid.turning import turned
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.text import decode
+from cegis.runtime.errors import InputError
 
 __all__ = ["Grid", "read_grid"]
 

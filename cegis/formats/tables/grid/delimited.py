@@ -8,8 +8,8 @@ from contextlib import suppress
 from io import StringIO
 from itertools import islice
 
-from cegis.errors import InputError
 from cegis.formats.tables.grid.header import SAMPLE_ROWS, Row, Sheet, usual_width
+from cegis.runtime.errors import InputError
 
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "blanks"}
 _DECLARED = re.compile(r'\s*+"?sep=([,;\t|])"?[,;]*\n', re.IGNORECASE)

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_INPUTS, check_limit
 from cegis.formats.tables.cells import WILDCARDS
 from cegis.formats.tables.columns import Column, Role, parse_header
 from cegis.formats.tables.vocabularies.bits import bit_of
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 SAMPLE_ROWS = 200
 _ARROWS = ("|", "||", "->", "=>", "\u2192")  # a column of these stands for the empty one

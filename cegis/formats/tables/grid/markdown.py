@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from cegis.errors import InputError
 from cegis.formats.tables.grid.delimited import read_delimited
 from cegis.formats.tables.grid.header import Row, Sheet
+from cegis.runtime.errors import InputError
 
 # The line under a table's header. A row of wildcards has no two dashes in a row.
 _RULER = re.compile(r"(?=.*[|+])(?=.*(?:--|:-|-:|==))[-=+|: \t]+")

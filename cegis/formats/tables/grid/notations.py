@@ -5,7 +5,6 @@ from decimal import Decimal
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import WILDCARDS
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.grid.header import Grid
@@ -14,6 +13,7 @@ from cegis.formats.tables.vocabularies.bits import bits_of
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.formats.text import shown
 from cegis.logic.types import Enum
+from cegis.runtime.errors import InputError
 
 _HITS = {"F": "first", "FIRST": "first", "U": "unique", "UNIQUE": "unique", "A": "unique"}
 _OTHER_HITS = re.compile(r"[PRO]|C[+<>#]?|COLLECT|RULE ORDER|OUTPUT ORDER")

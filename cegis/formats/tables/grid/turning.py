@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import Column, Role
 from cegis.formats.tables.grid.header import (
     Grid,
@@ -19,6 +18,7 @@ from cegis.formats.tables.grid.notations import hit_policy
 from cegis.formats.tables.vocabularies.bits import TICKS
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 _RULE_NAME = re.compile(
     r"(r|rule|regel|case|test|test case|tc|#|) ?#?0*([0-9]{1,6})", re.IGNORECASE

@@ -11,12 +11,12 @@ from datetime import datetime, time, timedelta
 from io import BytesIO
 from typing import Any
 
-from cegis.errors import InputError
 from cegis.formats.limits import MAX_SHEET_CELLS, MAX_UNPACKED_BYTES, check_limit
 from cegis.formats.tables.columns import among, matching
 from cegis.formats.tables.grid.cell_formats import Details, details_of
 from cegis.formats.tables.grid.header import Row, Sheet
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 _CELL_REFERENCE = re.compile(rb"""\sr=["']([A-Z]{1,3})([0-9]{1,7})["']""")
 _LITERALS = re.compile(r'"[^"]*"|\\.|\[[^\]]*\]')  # in a number format

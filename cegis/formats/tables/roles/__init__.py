@@ -2,13 +2,13 @@
 
 from attrs import evolve, frozen
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import Column, find_column
 from cegis.formats.tables.grid import Grid
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import annotations, bands, outcomes
 from cegis.formats.tables.roles.order import order_of
 from cegis.formats.tables.roles.rows import holds_rules
+from cegis.runtime.errors import InputError
 
 
 @frozen(kw_only=True)

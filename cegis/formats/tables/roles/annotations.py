@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.roles import evidence
 from cegis.formats.tables.vocabularies.dates import DATE
 from cegis.formats.tables.vocabularies.network import PORT_HEADER, PROTOCOL_HEADER
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 _NUMBER = r"(?:#|№|id|no|nr|num|number)"
 # No input of a rule is called so.

@@ -7,12 +7,12 @@ from decimal import Decimal
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import evidence
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 _PRIORITY = re.compile(r"(?:rule )?(?:priority|prio|priorität|precedence|salience|order|rank)")
 _SEQUENCE = re.compile(r"(?:rule )?(?:seq|sequence|position|pos)(?: (?:#|no|nr|num|number))?")

@@ -8,7 +8,6 @@ from itertools import combinations
 
 from attrs import evolve
 
-from cegis.errors import InputError
 from cegis.formats.tables.columns import Column, Role, find_column, matching
 from cegis.formats.tables.grid import Grid
 from cegis.formats.tables.options import TableOptions
@@ -17,6 +16,7 @@ from cegis.formats.tables.roles.annotations import IDENTIFIER, RECORD, unsure
 from cegis.formats.tables.vocabularies.bits import TICKS, Bits
 from cegis.formats.tables.vocabularies.network import IPV4, IPV6, PORT_HEADER, PROTOCOL_HEADER
 from cegis.formats.text import shown
+from cegis.runtime.errors import InputError
 
 _OUTCOME = re.compile(
     r"(?:expected |rule )?(?:outcome|result|decision|verdict|output|effect|ergebnis|entscheidung)"

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from itertools import combinations
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import DASHES
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.grid import Grid
@@ -16,6 +15,7 @@ from cegis.formats.tables.vocabularies.bits import are_bit_strings, bit_of, bits
 from cegis.formats.tables.vocabularies.names import doubt_about
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.types import Bus
+from cegis.runtime.errors import InputError
 
 _HANDWRITTEN_ROWS = 100  # a longer table with no test is more likely data
 _MEASURED_VALUES = 6  # so many numbers in a column were measured, not chosen for rules

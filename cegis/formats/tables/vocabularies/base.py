@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import ClassVar
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import WILDCARDS, Condition, Interval, Syntax, Word, parse_condition
 from cegis.formats.tables.columns import Column
 from cegis.logic.boxes import Span, Test
 from cegis.logic.points import Cube
 from cegis.logic.types import Type
+from cegis.runtime.errors import InputError
 
 Part = Span | Cube  # some codes of a type
 ANY_WORDS = WILDCARDS | {

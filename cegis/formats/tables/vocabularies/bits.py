@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Sequence
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import DASHES, Word
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import (
@@ -17,6 +16,7 @@ from cegis.formats.tables.vocabularies.base import (
 from cegis.logic.boxes import Test
 from cegis.logic.points import Cube
 from cegis.logic.types import BOOL, Bus, Type
+from cegis.runtime.errors import InputError
 
 TICKS = frozenset("xX\u2713\u2714\u2611\u2705\u221a")
 _FALSE = {"0", "0.0", "0,0", "0.00", "false", "f", "no", "n", "off", "-", "neg", "negative"}

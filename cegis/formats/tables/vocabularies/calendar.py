@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from typing import cast
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import Interval, Word
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import Part, Vocabulary, splits, tested_cells, words_in
 from cegis.logic.types import Enum, Type
+from cegis.runtime.errors import InputError
 
 _DAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MONTHS = (

@@ -6,11 +6,11 @@ from contextlib import suppress
 from datetime import date, datetime
 from functools import cached_property
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import Word
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import Part, Vocabulary, tested_cells
 from cegis.logic.types import Date, Time, Type
+from cegis.runtime.errors import InputError
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"[0-9]{1,2}(?:st|nd|rd|th|\.)?"

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import cast
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import WILDCARDS, Word, parse_condition
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import ANY_WORDS, Part, Vocabulary, tested_cells
@@ -15,6 +14,7 @@ from cegis.formats.tables.vocabularies.numbers import JOINTLY
 from cegis.formats.text import shown
 from cegis.logic.boxes import Test
 from cegis.logic.types import AnyName, Enum, Type
+from cegis.runtime.errors import InputError
 
 # Each stands for every name that its column does not list.
 OTHER_WORDS = frozenset({"other", "others", "all other", "all others", "any other", "rest"})

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import cast
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import Interval, Word
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import (
@@ -18,6 +17,7 @@ from cegis.formats.tables.vocabularies.base import (
 )
 from cegis.logic.points import Cube
 from cegis.logic.types import Address, Bus, Number, Port, Protocol, Type, iana
+from cegis.runtime.errors import InputError
 
 IPV4 = re.compile(r"(?<![\w.])[0-9]{1,3}(?:\.(?:[0-9]{1,3}|[*xX])){3}(?![\w*]|\.[0-9])")
 IPV6 = re.compile(

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 
-from cegis.errors import InputError
 from cegis.formats.tables.cells import Word
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import (
@@ -24,6 +23,7 @@ from cegis.formats.tables.vocabularies.numerals import (
 )
 from cegis.formats.text import shown
 from cegis.logic.types import AnyNumber, Number, ObservedNumber, Type
+from cegis.runtime.errors import InputError
 
 JOINTLY = "`cegis verify` makes room for the constants of both files"
 _LEADING_ZERO = re.compile(r"0[0-9]+")

@@ -2,7 +2,6 @@
 
 import json
 
-from cegis.errors import InputError
 from cegis.formats.naming import Namer, renaming_comments
 from cegis.formats.writers import keywords
 from cegis.formats.writers.common import Programs, c_file, c_function_names, identifier, spellings
@@ -20,6 +19,7 @@ from cegis.logic.fields import Field
 from cegis.logic.points import Cube
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus
+from cegis.runtime.errors import InputError
 
 _SIGN = 1 << 63
 

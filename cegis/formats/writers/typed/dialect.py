@@ -4,7 +4,6 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 
-from cegis.errors import InputError
 from cegis.formats.naming import Namer, renaming_comments
 from cegis.formats.writers.common import Programs, identifier
 from cegis.logic.boxes import Box, Span, Test
@@ -13,6 +12,7 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Protocol, Type
+from cegis.runtime.errors import InputError
 
 Lists = Mapping[str, RuleList]
 

@@ -1,5 +1,0 @@
-"""Programs that derive from a grammar. docs/sygus.md describes the methods."""
-
-from cegis.classes.grammar.members import GrammarClass
-
-__all__ = ["GrammarClass"]

@@ -1,5 +1,0 @@
-"""Guess the points that no query has revealed yet. A right guess is a query saved."""
-
-from cegis.classes.guess.committee import Committee
-
-__all__ = ["Committee"]

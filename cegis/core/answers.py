@@ -1,0 +1,162 @@
+"""What an oracle can answer. Only `Verified` is true in an `if`."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, NoReturn, TypeVar, cast
+
+from attrs import asdict, field, frozen
+
+from cegis.logic.formula import FALSE, Formula, support
+from cegis.logic.names import quote
+from cegis.logic.programs import formula_text
+from cegis.logic.types import value_text
+from cegis.solvers.point_set import PointSet
+
+V = TypeVar("V")
+WIRE_VERSION = 1
+
+
+class FrozenMap(dict[str, V]):
+    """A dict, as `json.dumps` wants, that can be hashed and pickled, and cannot be changed."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("an answer cannot be changed; copy this with dict()")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self.items()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenMap, (dict(self),)
+
+
+def _freeze(items: Mapping[str, Any]) -> Mapping[str, Any]:
+    return FrozenMap(items)
+
+
+@frozen
+class _Answer:
+    # The care points where the answer proves the candidate right. A verifier fills it in.
+    region: PointSet | None = field(default=None, eq=False, repr=False, kw_only=True)
+
+    def __bool__(self) -> bool:
+        return isinstance(self, Verified)
+
+    def to_json(self) -> dict[str, Any]:
+        """As `cegis verify --json` and `cegis serve` give it."""
+        return {"version": WIRE_VERSION, **answer_to_json(cast("Answer", self))}
+
+
+@frozen
+class Verified(_Answer):
+    """The candidate meets the spec at every input: proved."""
+
+    status: ClassVar[Literal["verified"]] = "verified"
+
+
+@frozen
+class Counterexample(_Answer):
+    """An input at which the candidate breaks the spec."""
+
+    status: ClassVar[Literal["counterexample"]] = "counterexample"
+    inputs: Mapping[str, Any] = field(converter=_freeze)
+    # None where the spec fixes no single value.
+    expected: Mapping[str, Any] = field(converter=_freeze)
+    actual: Mapping[str, Any] = field(converter=_freeze)
+    distance: float = 0  # from the anchor
+    # What the spec asks here, where `expected` cannot say it. The variable `y(011)` stands for
+    # the value of output y at 011.
+    relation: Formula | None = field(default=None, eq=False, repr=False, kw_only=True)
+    # Only for a typed problem, whose inputs and outputs are values.
+    bits: str | None = field(default=None, repr=False, kw_only=True)
+    nulls: tuple[str, ...] = field(
+        default=(), repr=False, kw_only=True
+    )  # expected to be null itself
+    # Further examples: counterexamples, best first, then perhaps a point that the candidate passes.
+    others: tuple["Counterexample", ...] = field(default=(), repr=False, kw_only=True)
+
+    @property
+    def point(self) -> str:
+        """The input as bits, first input leftmost."""
+        if self.bits is not None:
+            return self.bits
+        return "".join("01"[value] for value in self.inputs.values())
+
+    def __str__(self) -> str:
+        shown = value_text if self.bits is not None else "{:d}".format
+        lines = ["at " + " ".join(f"{quote(name)}={shown(v)}" for name, v in self.inputs.items())]
+        for name, value in self.expected.items():
+            if (value is not None or name in self.nulls) and value != self.actual[name]:
+                lines.append(
+                    f"{quote(name)} should be {shown(value)}, but is {shown(self.actual[name])}"
+                )
+        if len(lines) == 1:
+            values = " ".join(f"{quote(name)}={shown(v)}" for name, v in self.actual.items())
+            allows_none = self.relation is FALSE
+            lines.append(
+                "the spec allows no output" if allows_none else f"the spec forbids {values}"
+            )
+        return "\n  ".join(lines)
+
+
+@frozen
+class NoneNearby(_Answer):
+    """No mismatch among the points that the query admitted. Others were not examined."""
+
+    status: ClassVar[Literal["none_nearby"]] = "none_nearby"
+
+
+@frozen
+class Unknown(_Answer):
+    """A limit was reached first. Nothing follows."""
+
+    status: ClassVar[Literal["unknown"]] = "unknown"
+    reason: str
+
+
+@frozen
+class ProbablyCorrect(_Answer):
+    """With confidence 1 - delta, the candidate errs on at most an epsilon share of inputs."""
+
+    status: ClassVar[Literal["probably_correct"]] = "probably_correct"
+    epsilon: float
+    delta: float
+    samples: int
+
+    def __str__(self) -> str:
+        return (
+            f"right on {self.samples} fresh random inputs: with confidence {1 - self.delta:g}, "
+            f"wrong on at most {self.epsilon:g} of all inputs"
+        )
+
+
+Answer = Verified | Counterexample | NoneNearby | Unknown | ProbablyCorrect
+
+
+def answer_to_json(answer: Answer) -> dict[str, Any]:
+    if not isinstance(answer, Counterexample):
+        return {
+            "status": answer.status,
+            **asdict(answer, filter=lambda key, _: key.name != "region"),
+        }
+    shown = (
+        (lambda value: value) if answer.bits is not None else (lambda v: v if v is None else int(v))
+    )
+    outputs = [
+        {"name": name, "expected": shown(value), "actual": shown(answer.actual[name])}
+        | ({"expects_null": True} if name in answer.nulls else {})
+        for name, value in answer.expected.items()
+    ]
+    record: dict[str, Any] = {
+        "status": answer.status,
+        "point": answer.point,
+        "distance": answer.distance,
+    }
+    record |= {} if answer.bits is None else {"values": dict(answer.inputs)}
+    record["outputs"] = outputs
+    if answer.others:
+        record["others"] = list(map(answer_to_json, answer.others))
+    if answer.relation is not None:
+        record["relation"] = formula_text(answer.relation)
+        record["atoms"] = sorted(support(answer.relation))
+    return record

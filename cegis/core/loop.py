@@ -1,0 +1,50 @@
+"""The counterexample-guided loop for one problem: propose, ask, learn."""
+
+from attrs import define
+
+from cegis.core.answers import Answer, NoneNearby, ProbablyCorrect, Verified
+from cegis.core.history import History
+from cegis.core.policy import QueryPolicy
+from cegis.core.questions import EQUIVALENCE, Question, Round
+from cegis.core.safeguards import Safeguards
+from cegis.core.synthesizer import Synthesizer
+from cegis.runtime.plugins import call_plugin
+
+
+@define
+class Loop:
+    history: History
+    synthesizer: Synthesizer
+    policy: QueryPolicy
+    guard: Safeguards
+    accepted: Round[Answer] | None = None
+    _is_passing: bool = False  # the candidate has only met "none nearby", so it is asked again
+
+    def ask(self) -> Question | None:
+        """None after acceptance. Raises `Impossible` with a proof, `Stopped` without."""
+        history = self.history
+        if self._is_passing and history.has_passed_everywhere():
+            self.accepted = Round(history.rounds[-1].question, Verified(), history.care)
+        if self.accepted is not None:
+            return None
+        history.budget.check()
+        if not self._is_passing:
+            while (candidate := self.guard.proposal(self.synthesizer)) is None:
+                cause = "no program fits what the oracle's rule implies, but that is no proof"
+                self.synthesizer = self.guard.go_blind(cause)
+            history.candidate = candidate
+        anchor, radius = self.guard.query(self.policy)
+        setting = history.inputs, history.fixed_rule(), history.number, history.seed, history.budget
+        return Question(
+            EQUIVALENCE, history.candidate, radius, anchor, *setting, signature=history.signature
+        )
+
+    def tell(self, round: Round[Answer]) -> None:
+        is_ours = round.question.programs is self.history.candidate  # a resumed log may hold others
+        if self.guard.breaks_rule(round):
+            cause = f"the oracle's answers break its rule '{self.history.rule.name}'"
+            self.synthesizer = self.guard.go_blind(cause)
+        call_plugin(self.synthesizer, "learn", self.history.record(round))
+        self._is_passing = is_ours and isinstance(round.answer, NoneNearby)
+        if is_ours and isinstance(round.answer, Verified | ProbablyCorrect):
+            self.accepted = round

@@ -1,0 +1,133 @@
+"""A problem, a question about it, and the record of a round."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from attrs import field, frozen
+
+from cegis.core.answers import Answer, Counterexample, NoneNearby, Verified
+from cegis.core.rules.builtin import AnyMismatch
+from cegis.core.rules.rule import Query, Rule, certified_region
+from cegis.logic.fields import Field, Signature, read_point
+from cegis.logic.formula import Formula, const
+from cegis.logic.points import PointLike, to_bits
+from cegis.logic.programs import Program
+from cegis.logic.types import BOOL, Type
+from cegis.runtime.budget import UNLIMITED, Budget
+from cegis.runtime.errors import InputError
+from cegis.solvers.point_set import PointSet
+
+A = TypeVar("A")
+Programs = Mapping[str, Program]
+EQUIVALENCE = "equivalence"  # the kind of query that synthesis puts
+
+
+def functions_of(programs: Programs) -> dict[str, Formula]:
+    """A formula for each bit of each output."""
+    return {
+        bit: f for name, program in programs.items() for bit, f in program.functions(name).items()
+    }
+
+
+class Candidate(dict[str, Program]):
+    """Programs for some of a spec's outputs. A verifier checks those, and asks for no others."""
+
+
+@frozen(eq=False)
+class Problem:
+    """Outputs that are learned together, and all that is public about them."""
+
+    care: PointSet
+    outputs: tuple[str, ...]
+    is_function: bool = True  # one output, with one right value at each care point
+    is_pointwise: bool = True  # no constraint ties the values at one input to those at another
+    parameters: Mapping[str, tuple[str, ...]] = field(factory=dict)
+    # For each input, the oracle's input that it stands for, where a function renames them.
+    aliases: tuple[str, ...] | None = None
+    types: Mapping[str, Type] = field(factory=dict)  # of the outputs that are not bool
+
+    @property
+    def signature(self) -> Signature | None:
+        """The fields, if the inputs are their bits."""
+        return self.care.signature
+
+    def type_of(self, output: str) -> Type:
+        return self.types.get(output, BOOL)
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.care.inputs
+
+    def parameters_of(self, output: str) -> tuple[str, ...]:
+        return self.parameters.get(output, self.inputs)
+
+
+class Question(NamedTuple):
+    """In synthesis: are these `programs` right, and if not, where does `rule` say they fail?
+
+    The theory's learners ask other kinds: membership, contrast, proximity, example and encoded.
+    """
+
+    kind: str
+    subject: Any  # a candidate or a point; for "example", a label
+    radius: Any = None
+    anchor: int = 0
+    inputs: tuple[str, ...] = ()
+    rule: Rule = AnyMismatch()
+    number: int = 0  # from 1, within the problem
+    seed: str = ""  # of this question's random draws, so that they do not depend on earlier ones
+    budget: Budget = UNLIMITED
+    signature: Signature | None = None
+
+    @property
+    def programs(self) -> Candidate:
+        candidate: Candidate = self.subject
+        return candidate
+
+    @property
+    def query(self) -> Query:
+        return Query(self.inputs, self.anchor, self.radius, signature=self.signature)
+
+    def counterexample(self, point: PointLike, expected: Any = ...) -> Counterexample:
+        """The answer "it is wrong here", about one output. A bool needs no `expected` value."""
+        number = read_point(point, self.inputs, self.signature, "the answer")
+        ((name, program),) = self.programs.items()
+        output, actual = Field(name, getattr(program, "type", BOOL)), program(number)
+        if expected is ... and output.type != BOOL:
+            raise InputError(f"say which value of {output.type} is expected there")
+        value = not actual if expected is ... else output.type.value(output.code(expected))
+        return Counterexample(
+            self.query.values(number),
+            {name: value},
+            {name: actual},
+            self.rule.distance(self.query, number),
+            bits=None if self.signature is None else to_bits(number, len(self.inputs)),
+            nulls=(name,) * (value is None),
+        )
+
+
+@frozen(eq=False)
+class Round(Generic[A]):
+    """A question and its answer."""
+
+    question: Question
+    answer: A
+    region: PointSet | None = None  # where it proves the candidate right; None if withheld
+
+    @property
+    def point(self) -> int | None:
+        """The counterexample."""
+        if isinstance(self.answer, Counterexample):
+            asked, given = self.question, self.answer.bits or self.answer.inputs
+            return read_point(given, asked.inputs, asked.signature, "the counterexample")
+        return None
+
+
+def round_of(question: Question, answer: Answer, care: PointSet) -> Round[Answer]:
+    """With its region: the one that a verifier proved, or else what the rule implies."""
+    if answer.region is not None:
+        return Round(question, answer, care.adopt(answer.region))
+    if not isinstance(answer, Counterexample | NoneNearby):
+        return Round(question, answer, care & const(isinstance(answer, Verified)))
+    point = Round(question, answer).point
+    return Round(question, answer, care & certified_region(question.rule, question.query, point))

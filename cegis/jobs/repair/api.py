@@ -1,0 +1,167 @@
+"""`repair`: a synthesis whose candidates are edits of a program that the user has."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, cast
+
+from attrs import asdict
+
+from cegis import formats
+from cegis.core.rules.rule import Rule
+from cegis.formats.candidates import CandidateFile
+from cegis.jobs.logs.opening import spec_for_log
+from cegis.jobs.repair.result import Repair, RepairedOutput
+from cegis.jobs.repair.tasks import RepairTask, Unit, sharing_parts
+from cegis.jobs.run.result import Activity
+from cegis.jobs.run.session import Session, answer_all
+from cegis.jobs.run.task import Asking
+from cegis.logic.names import quote
+from cegis.logic.points import PointLike
+from cegis.logic.programs import Program
+from cegis.logic.spec import Only, Spec, output_keys
+from cegis.oracles.checker import check_assumptions
+from cegis.oracles.coerce import as_spec, is_file
+from cegis.oracles.spec_oracle import SpecOracle
+from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath, refuse_overwriting
+from cegis.solvers.choose import check_backend
+from cegis.synthesis.edits.parts import Original, count_of, parts_of
+from cegis.synthesis.edits.reading import as_saved, read_original
+from cegis.synthesis.policies import PolicyLike
+
+_SEARCHING = 0.8  # of the time that is left after a first repair; the rest is for the final check
+
+
+def repair(
+    spec: Any,
+    program: Any,
+    *,
+    inputs: Sequence[str] | None = None,
+    rule: str | Rule | None = None,
+    policy: PolicyLike | None = None,
+    blind: bool = False,
+    anchor: PointLike | None = None,
+    radius: int | None = None,
+    ties: str | None = None,
+    only: Only = None,
+    seed: int = 0,
+    timeout: float | None = None,
+    max_queries: int | None = None,
+    log: StrPath | None = None,
+    resume: StrPath | None = None,
+    backend: str = "auto",
+    on_activity: Callable[[Activity], None] | None = None,
+    **table: Any,
+) -> Repair:
+    """Make `program` meet `spec` with the fewest edits, found by counted queries.
+
+    `program` is text, a file of programs, a rule table's file or a `Program`; `??` is a hole.
+    `table` holds the options of `read_spec`. The others are those of `synthesize`.
+    Ctrl-C raises `Interrupted`, which holds the result so far.
+    """
+    options = dict(locals())
+    for name in ("spec", "program", "inputs", "backend", "table"):
+        del options[name]
+    file = _as_file(program)
+    refuse_overwriting(log, file.source)
+    if is_file(spec) and inputs is None:
+        spec = read_spec_for(file, spec, None, table)
+    spec = as_spec(spec, inputs)
+    if not spec.is_pointwise:
+        cause = "repair needs a spec in which each output is a function of all the inputs"
+        raise InputError(cause, spec.source)
+    wanted = spec.only(output_keys(only)).outputs if output_keys(only) else spec.outputs
+    spec, original = read_original(file, spec, wanted, table)
+    if (logged := spec_for_log(spec, resume)) is not spec:
+        spec, original = read_original(file, logged, wanted, table)
+    oracle = SpecOracle(spec, check_backend(backend))
+    with _Repairing(oracle, original, file, options) as session:
+        answer_all(session, oracle)
+    return session.result
+
+
+def read_spec_for(
+    file: CandidateFile, path: StrPath, format: str | None, table: Mapping[str, Any]
+) -> Spec:
+    """The options of tables are the program's alone if the spec is no table."""
+    is_table = (format or str(path).rpartition(".")[2]).lower() in ("csv", "tsv", "md", "markdown")
+    is_for_program = file.format != "cegis" and not is_table
+    return formats.read_spec(path, format=format, **({} if is_for_program else table))
+
+
+def _as_file(program: Any) -> CandidateFile:
+    if isinstance(program, CandidateFile):
+        return program
+    if is_file(program):
+        return CandidateFile.read(program)
+    named = getattr(program, "programs", program)
+    if isinstance(named, Mapping):
+        program = "".join(f"{quote(name)} = {body}\n" for name, body in named.items())
+    elif not isinstance(program, str | Program):
+        raise InputError(f"expected a program, its text or its file, not {program!r}")
+    return CandidateFile(str(program).encode(errors="replace"), "<program>", "cegis")
+
+
+class _Repairing(Session):
+    _task_type = RepairTask
+
+    def __init__(
+        self,
+        oracle: SpecOracle,
+        original: Original,
+        file: CandidateFile,
+        options: Mapping[str, Any],
+    ) -> None:
+        super().__init__(oracle=oracle, **options)
+        self._spec, self._original, self._file = oracle.spec, original, file
+        tasks = cast(list[RepairTask], self._tasks)
+        self._units = [Unit(original, group) for group in sharing_parts(original, tasks)]
+
+    def _run(self, budget: Budget) -> Asking:
+        with suppress(Stopped):
+            self._warnings += check_assumptions(self._spec, budget)
+        self._schedule.begin("learning", self._tasks)
+        for unit in self._units:
+            yield from unit.find(budget)
+            for task in unit.tasks:
+                self._schedule.finish(task)
+        self._schedule.begin("minimizing", self._tasks)
+        phase = budget.within(
+            budget.remaining() * _SEARCHING
+            if self._options.thorough
+            else self._options.minimize_seconds
+        )
+        for left, unit in zip(range(len(self._units), 0, -1), self._units, strict=True):
+            yield from unit.improve(phase.within(phase.remaining() / left), budget)
+            for task in unit.tasks:
+                self._schedule.finish(task)
+
+    @property
+    def result(self) -> Repair:
+        if isinstance(self._final, Repair):
+            return self._final
+        found, original = super().result, self._original
+        units = {name: u for u in self._units for task in u.tasks for name in task.problem.outputs}
+        edits = [edit for unit in self._units if unit.is_solved for edit in unit.edits]
+        outputs = []
+        for output in found.outputs:
+            more: dict[str, Any] = {}
+            if output.program is not None:
+                own = set(parts_of([original.roots[output.name]]))
+                more["edits"] = count_of([edit for edit in edits if edit.part in own])
+                more["text"] = original.written(output.name, edits)
+                more["smt2"] = original.smt2(output.name, edits)
+                more["changes"] = units[output.name].changes.get(output.name, ())
+            outputs.append(RepairedOutput(**asdict(output, recurse=False), **more))
+        text = original.edited(edits) if edits else original.text
+        usual: dict[str, Any] = asdict(found, recurse=False) | {"outputs": tuple(outputs)}
+        return Repair(
+            **usual,
+            spec=self._spec,
+            edits=count_of(edits),
+            source=self._file.source,
+            before=original.text,
+            text=text,
+            data=as_saved(self._file.data, original.text, text) if edits else self._file.data,
+        )

@@ -1,0 +1,129 @@
+"""The check that every reported program passes. It starts from the text that the user will get."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from random import Random
+from typing import TYPE_CHECKING
+
+from attrs import evolve
+
+from cegis import formats
+from cegis.core.questions import Programs, functions_of
+from cegis.formats.limits import MAX_PARSED_CHARACTERS
+from cegis.logic.bitsets import evaluate
+from cegis.logic.boxes import Box
+from cegis.logic.formula import TRUE, Formula, any_of, support
+from cegis.logic.grammar import Derivation
+from cegis.logic.names import is_smt_safe
+from cegis.logic.programs import CNF, DNF, DecisionList, Program
+from cegis.logic.rule_lists import FieldProgram, RuleList
+from cegis.logic.spec import Spec
+from cegis.logic.types import BOOL
+from cegis.runtime.budget import UNLIMITED, Budget
+from cegis.runtime.errors import InputError
+from cegis.solvers.choose import listed_points
+from cegis.solvers.point_set import PointSet, formula_of
+from cegis.solvers.table import Table
+
+if TYPE_CHECKING:
+    from cegis.solvers.z3_engine import Z3Engine
+
+_last = threading.local()
+_RULES_AT_ONCE = 200
+_TRIAL_POINTS = 1024  # they cost nothing, and stand in should the proof run out of time
+
+
+def check_text(
+    program: Program, output: str = "y0", budget: Budget = UNLIMITED
+) -> dict[str, Formula]:
+    """What the program's text computes, once it has agreed with the program on random points."""
+    if isinstance(program, RuleList) and program.size > _RULES_AT_ONCE:
+        return _read_in_parts(program, budget).functions(output)
+    text, own = str(program), program.functions(output)
+    if len(text) > MAX_PARSED_CHARACTERS and not isinstance(program, DNF | CNF | DecisionList):
+        return own
+    try:
+        inputs = program.signature if isinstance(program, FieldProgram) else program.inputs
+        read = formats.parse_program(text, inputs, type=getattr(program, "type", BOOL))
+    except InputError as error:
+        raise AssertionError(f"a result's text does not parse back: {error}") from error
+    functions = read.functions(output)
+    if read != program:
+        valid = program.signature.valid if isinstance(program, FieldProgram) else TRUE
+        wrong = valid & any_of(own[bit] ^ functions[bit] for bit in own)
+        rng = Random(0)
+        columns = {name: rng.getrandbits(_TRIAL_POINTS) for name in program.inputs}
+        if evaluate([wrong], columns, (1 << _TRIAL_POINTS) - 1)[0]:
+            raise AssertionError(f"a result's text is not its program: {text[:200]}")
+    return functions
+
+
+def _read_in_parts(program: RuleList, budget: Budget) -> RuleList:
+    """Parsing cannot be interrupted, so a long list is read back a few lines at a time."""
+    rules: list[tuple[Box, int]] = []
+    for start in range(0, program.size, _RULES_AT_ONCE):
+        budget.check()
+        part = evolve(program, rules=program.rules[start : start + _RULES_AT_ONCE])
+        read = formats.parse_program(str(part), program.signature, type=program.type)
+        if not isinstance(read, RuleList) or read.default != part.default:
+            check_text(part)
+            read = part
+        rules += read.rules
+    return program if tuple(rules) == program.rules else evolve(program, rules=tuple(rules))
+
+
+def prove(
+    programs: Programs,
+    texts: Mapping[str, Formula],
+    spec: Spec | None,
+    accepted: Programs,
+    care: PointSet,
+    budget: Budget,
+) -> None:
+    """The texts meet the spec or, without one, equal the accepted programs; and so does `smt2`.
+
+    Listed rows are simply run. Anything else goes to Z3, on an encoding of its own.
+    """
+    rows = None
+    if spec is None:
+        inputs = tuple(
+            dict.fromkeys(x for p in programs.values() for x in (*care.inputs, *p.inputs))
+        )
+        wrong = formula_of(care) & any_of(
+            texts[bit] ^ f for bit, f in functions_of(accepted).items()
+        )
+    else:
+        inputs, wrong = spec.inputs, spec.violated_by(texts)
+        rows = listed_points(spec.constrained, inputs) if spec.is_function else None
+    z3 = _z3_for(inputs, budget)
+    if (z3 if rows is None else Table(inputs, budget, rows)).find(wrong) is not None:
+        raise AssertionError(f"the final check refutes the result for {', '.join(programs)}")
+    for name, program in programs.items():
+        is_plain = (
+            program.is_boolean
+            if isinstance(program, Derivation)
+            else not isinstance(program, FieldProgram)
+        )
+        if is_plain and all(map(is_smt_safe, support(texts[name]))):
+            engine = z3 if program.inputs == inputs else _z3_for(program.inputs, budget)
+            with suppress(InputError):  # it shares too much to have such a text
+                if engine.differs_from_text(texts[name], program.smt2):
+                    raise AssertionError(f"the SMT-LIB text of {name} is not its program")
+
+
+def _z3_for(inputs: tuple[str, ...], budget: Budget) -> "Z3Engine":
+    """The thread's last engine, if it suits: a new one costs more than most checks do."""
+    from cegis.solvers.z3_engine import Z3Engine
+
+    engine: Z3Engine | None = getattr(_last, "engine", None)
+    if engine is None or engine.inputs != inputs:
+        engine = _last.engine = Z3Engine(inputs)
+    engine.budget = budget
+    engine.tidy()
+    return engine
+
+
+def check_bound(lower_bound: int, cost: int, minimal: bool) -> None:
+    if lower_bound > cost or (minimal and lower_bound < cost):
+        raise AssertionError(f"a result costs {cost}, and its proof gives the bound {lower_bound}")

@@ -1,0 +1,224 @@
+"""A synthesis that its caller steps: `ask` for a question, and `tell` the answer."""
+
+import time
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from typing import ClassVar, Self, Unpack
+
+from cegis.core.answers import Answer
+from cegis.core.counter import QueryCounter
+from cegis.core.oracle import Oracle, answer_of, checked_names
+from cegis.core.questions import EQUIVALENCE, Question, Round
+from cegis.jobs.logs.file import LogFile
+from cegis.jobs.logs.opening import open_log
+from cegis.jobs.logs.rounds import logged_queries
+from cegis.jobs.run.options import Settings, check_count, resolve_options
+from cegis.jobs.run.result import Activity, Interrupted, Result
+from cegis.jobs.run.schedule import Schedule
+from cegis.jobs.run.sharing import Sharing
+from cegis.jobs.run.task import Asking, Task
+from cegis.logic.fields import Field, Signature
+from cegis.logic.formula import TRUE, Formula
+from cegis.logic.spec import Only, find_output, output_keys
+from cegis.oracles.checker import check_assumptions
+from cegis.oracles.coerce import as_condition
+from cegis.oracles.spec_oracle import SpecOracle
+from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.errors import InputError
+from cegis.runtime.files import StrPath, refuse_overwriting
+
+
+class Session:
+    """Learns `outputs` as functions of `inputs`, or else whatever `oracle` announces.
+
+    Typed fields are given as text, such as `age: 0..120 member`.
+    `care` says where their values matter. The other keywords are those of `synthesize`.
+    """
+
+    _task_type: ClassVar[type[Task]] = Task
+    _schedule_type: ClassVar[type[Schedule]] = Schedule
+
+    def __init__(
+        self,
+        inputs: Sequence[str] | Signature | None = None,
+        outputs: Sequence[str] = ("y0",),
+        *,
+        care: str | Formula = TRUE,
+        oracle: Oracle | None = None,
+        only: Only = None,
+        timeout: float | None = None,
+        max_queries: int | None = None,
+        log: StrPath | None = None,
+        resume: StrPath | None = None,
+        jobs: int = 1,
+        on_activity: Callable[[Activity], None] | None = None,
+        **settings: Unpack[Settings],
+    ) -> None:
+        self._started, budget = time.monotonic(), Budget().within(timeout)
+        check_count("max_queries", max_queries)
+        check_count("jobs", jobs, 1)
+        if (inputs is None) == (oracle is None):
+            raise InputError("a session takes either `inputs` or an `oracle`")
+        self._oracle = oracle = oracle or _Caller(() if inputs is None else inputs, outputs, care)
+        self._options, self._warnings = resolve_options(oracle, settings, timeout is not None)
+        wanted = {
+            find_output(key, tuple(oracle.outputs), oracle.source) for key in output_keys(only)
+        }
+        problems = [p for p in oracle.problems() if not wanted or wanted.intersection(p.outputs)]
+        if (
+            self._options.share
+            and len({p.parameters_of(n) for p in problems for n in p.outputs}) > 1
+        ):
+            raise InputError("outputs share terms only if they have the same inputs", oracle.source)
+        counter = self._counter = QueryCounter(max_queries)
+        self._schedule, self._tasks = self._schedule_type(counter, on_activity), list[Task]()
+        with ExitStack() as stack:
+            earlier = None if log is None and resume is None else self._open(log, resume, stack)
+            oracle.share_log(
+                [record for _, record in earlier.events] if earlier else [], counter.log
+            )
+            for problem in problems:
+                spec = oracle.groups[problem.outputs] if isinstance(oracle, SpecOracle) else None
+                asked = logged_queries(earlier, problem) if earlier else []
+                if earlier and self._is_of_another_oracle(earlier):
+                    asked = [query.without_acceptance() for query in asked]
+                self._tasks.append(self._task_type(problem, spec, self._options, counter, asked))
+                counter.counts[EQUIVALENCE] += len(asked)
+            lanes = min(jobs, len(problems))
+            # A query limit or a resumed log makes the order of queries matter.
+            if isinstance(oracle, SpecOracle) and lanes > 1 and max_queries is None and not earlier:
+                from cegis.jobs.run.parallel import Lanes
+
+                self._schedule.lanes = Lanes(lanes, oracle, counter)
+                stack.callback(self._schedule.lanes.close)
+            self._resources = stack.pop_all()
+        self._sharing = Sharing(self._tasks) if self._options.share else None
+        self._steps = self._run(budget)
+        self._pending: tuple[Task, Question] | None = None
+        self._final: Result | None = None
+
+    def ask(self) -> Question | None:
+        """The question that awaits its answer, or None once the work is done."""
+        if self._pending is None and self._final is None:
+            self._pending = next(self._steps, None)
+            if self._pending is None:
+                self.close()
+        return None if self._pending is None else self._pending[1]
+
+    def tell(self, answer: Answer) -> Round[Answer]:
+        """If the answer cannot be true, this raises and the question stays open."""
+        if self._pending is None:
+            raise InputError("no question awaits an answer: ask() first")
+        if not isinstance(answer, Answer):
+            raise InputError(
+                f"an answer is Verified(), a Counterexample or the like, not {answer!r}"
+            )
+        task, question = self._pending
+        round, self._pending = task.tell(question, answer), None
+        self._schedule.finish(None)
+        return round
+
+    @property
+    def result(self) -> Result:
+        """What has been found so far."""
+        if self._final is not None:
+            return self._final
+        found = {result.name: result for task in self._tasks for result in task.results()}
+        return Result(
+            inputs=getattr(self._oracle.signature, "names", tuple(self._oracle.inputs)),
+            outputs=tuple(found[name] for name in self._oracle.outputs if name in found),
+            queries=self._counter.total,
+            seconds=time.monotonic() - self._started,
+            shared=None if self._sharing is None else self._sharing.size(),
+            examples=sum(task.outcome.examples for task in self._tasks),
+            calls=self._oracle.calls,
+            warnings=(*self._warnings, *(w for t in self._tasks for w in t.outcome.warnings)),
+            held=dict(self._oracle.held),
+            reading=self._oracle.spec.reading if isinstance(self._oracle, SpecOracle) else None,
+        )
+
+    def close(self) -> Result:
+        """End the run where it stands, and its log. A finished session has closed itself."""
+        if self._final is None:
+            self._final, self._pending = self.result, None
+            with self._resources:
+                self._steps.close()
+                if self._counter.log is not None:
+                    self._counter.log({"event": "end", "result": self._final.to_json()})
+        return self._final
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        self.close() if kind is None else self._resources.close()
+
+    def _run(self, budget: Budget) -> Asking:
+        if isinstance(self._oracle, SpecOracle):
+            with suppress(Stopped):
+                self._warnings += check_assumptions(self._oracle.spec, budget)
+        yield from self._schedule.learn(self._tasks, budget)
+        phase = budget.within(self._options.minimize_seconds)
+        if self._options.minimize and self._sharing is not None:
+            self._schedule.begin("minimizing", self._tasks)
+            self._sharing.minimize(phase, budget)
+        elif self._options.minimize:
+            yield from self._schedule.minimize(self._tasks, phase, budget)
+
+    def _open(
+        self, log: StrPath | None, resume: StrPath | None, stack: ExitStack
+    ) -> LogFile | None:
+        oracle = self._oracle
+        refuse_overwriting(log, oracle.source)
+        digest = oracle.spec.digest() if isinstance(oracle, SpecOracle) else None
+        header = {
+            "spec": {"source": oracle.source, "sha256": digest},
+            "inputs": oracle.inputs,
+            "outputs": oracle.outputs,
+            "settings": self._options.to_json() | oracle.settings(),
+        }
+        writer, earlier = open_log(header, log, resume)
+        stack.callback(writer.close)
+        self._counter.log = writer.write
+        if earlier and self._is_of_another_oracle(earlier):
+            # Only the user can know whether another command answers for the same target.
+            self._warnings.append(
+                f"the log's counterexamples came from {earlier.header['spec'].get('source')}, "
+                "and are trusted; this oracle must accept the result"
+            )
+        return earlier
+
+    def _is_of_another_oracle(self, log: LogFile) -> bool:
+        is_outside = not isinstance(self._oracle, SpecOracle)
+        return is_outside and log.header["spec"].get("source") != self._oracle.source
+
+
+def answer_all(session: Session, oracle: Oracle) -> None:
+    """Step the session to its end. Ctrl-C raises `Interrupted`, with the result so far."""
+    try:
+        while (question := session.ask()) is not None:
+            session.tell(answer_of(oracle, question))
+    except KeyboardInterrupt:
+        raise Interrupted(session.close()) from None
+
+
+class _Caller(Oracle):
+    """Stands for whoever steps the session."""
+
+    source, default_rule = "<session>", "smallest"
+
+    def __init__(
+        self, inputs: Sequence[str] | Signature, outputs: Sequence[str], care: str | Formula
+    ) -> None:
+        def declared(names: Sequence[str] | Signature) -> str | Signature:
+            return (
+                names
+                if isinstance(names, str | Signature)
+                else Signature(tuple(map(Field, checked_names(names))))
+            )
+
+        self.declare(declared(inputs), declared(outputs))
+        self.care = as_condition(care, self.inputs, self.signature)
+
+    def ask(self, question: Question) -> Answer:
+        raise InputError("this session's caller answers its questions")

@@ -1,0 +1,61 @@
+"""Minimise the distinct terms over all outputs, as PLA users count them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from cegis.jobs.run.anytime import commit_best, leave_time
+from cegis.jobs.run.final_check import check_bound
+from cegis.jobs.run.result import SharedSize
+from cegis.jobs.run.task import Task
+from cegis.logic.programs import Program
+from cegis.runtime.budget import Budget, Stopped
+from cegis.solvers.point_set import PointSet
+from cegis.synthesis.classes.two_level import TwoLevelClass
+
+
+class Sharing:
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._tasks = tasks
+        self._minimal = False
+        self._lower_bound: int | None = None
+
+    def minimize(self, budget: Budget, overall: Budget) -> None:
+        tasks = [task for task in self._tasks if task.outcome.status == "solved"]
+        if not tasks:
+            return
+        # A relation's accepted programs are only one of its solutions, so they bound nothing.
+        provable = len(tasks) == len(self._tasks) and all(
+            task.problem.is_function for task in tasks
+        )
+
+        def commit(step: tuple[list[Program], int, bool], within: Budget) -> None:
+            programs = iter(step[0])
+            checked = [
+                task.checked({name: next(programs) for name in task.problem.outputs}, within)
+                for task in tasks
+            ]
+            for task, confirmed in zip(tasks, checked, strict=True):
+                task.outcome.programs = confirmed
+            distinct = {cube for program in step[0] for cube in TwoLevelClass.cubes(program)}
+            by_literals = tasks[0].options.cost == "literals"
+            check_bound(step[1], sum(c.width if by_literals else 1 for c in distinct), step[2])
+            if provable:
+                self._lower_bound, self._minimal = step[1:]
+
+        # Calls at other arguments may reach outside the assumed inputs.
+        accepted = [
+            (task.outcome.care if task.problem.is_pointwise else PointSet(program.inputs), program)
+            for task in tasks
+            for program in task.outcome.programs.values()
+        ]
+        kind = tasks[0].classes[tasks[0].problem.outputs[0]]
+        assert isinstance(kind, TwoLevelClass)
+        check_seconds = sum(task.outcome.check_seconds for task in tasks)
+        budget = leave_time(budget, overall, check_seconds)
+        with suppress(Stopped):
+            commit_best(kind.minimize_shared(accepted, budget), commit, overall, check_seconds)
+
+    def size(self) -> SharedSize:
+        programs = [p for task in self._tasks for p in task.outcome.programs.values()]
+        distinct = {cube for program in programs for cube in TwoLevelClass.cubes(program)}
+        return SharedSize(size=len(distinct), minimal=self._minimal, lower_bound=self._lower_bound)

@@ -1,0 +1,281 @@
+"""One problem's way from nothing to a checked, minimised answer."""
+
+import time
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+
+from attrs import Factory, define
+
+from cegis.core.answers import Answer, Counterexample, ProbablyCorrect, Unknown
+from cegis.core.counter import QueryCounter
+from cegis.core.knowledge import Knowledge
+from cegis.core.loop import Loop
+from cegis.core.program_class import Improvement, ProgramClass
+from cegis.core.questions import Problem, Programs, Question, Round, round_of
+from cegis.core.safeguards import Impossible, Safeguards
+from cegis.core.synthesizer import Synthesizer
+from cegis.jobs.logs.rounds import QueryRecord, describe_problem, describe_round
+from cegis.jobs.run.anytime import commit_best, leave_time
+from cegis.jobs.run.final_check import check_bound, check_text, prove
+from cegis.jobs.run.options import Options
+from cegis.jobs.run.result import Example, OutputResult, Status
+from cegis.logic.formula import Formula
+from cegis.logic.spec import Spec
+from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.plugins import is_builtin
+from cegis.solvers.point_set import PointSet
+from cegis.synthesis.synthesizers.joint import ValueSearch
+from cegis.synthesis.synthesizers.relation import RelationSynthesizer
+
+Asking = Generator[tuple["Task", Question], None, None]  # `tell` the task before the next step
+_EXPLAIN_SECONDS = 5.0  # the verdict stands by then; a shorter witness is only a courtesy
+
+
+@define
+class Outcome:
+    """How far a task has come. It is valid at every moment, so a stop loses nothing."""
+
+    care: PointSet
+    queries: int = 0
+    examples: int = 0
+    status: Status = "unknown"
+    reason: str | None = "not reached"
+    programs: Programs = Factory(dict)
+    minimal: bool = False
+    lower_bound: int | None = None
+    witness: tuple[Example, ...] = ()
+    settled: bool = False  # more time for minimising would change nothing
+    check_seconds: float = 0.0
+    constraints: list[tuple[int, Formula]] = Factory(list)  # learned about a relation
+    warnings: list[str] = Factory(list)
+
+
+class Task:
+    def __init__(
+        self,
+        problem: Problem,
+        spec: Spec | None,  # for its grammars and the final check alone
+        options: Options,
+        counter: QueryCounter,
+        earlier: Sequence[QueryRecord] = (),
+    ) -> None:
+        self.problem, self.spec, self.options = problem, spec, options
+        self.outcome = Outcome(problem.care, len(earlier))
+        self._counter, self._earlier = counter, deque(q for q in earlier if q.was_answered)
+
+    @cached_property
+    def classes(self) -> dict[str, ProgramClass]:
+        return self.options.classes_for(self.problem, self.spec)
+
+    def learn(self, budget: Budget) -> Asking:
+        outcome = self.outcome
+        self._begin()
+        self._start_loop(budget, self.classes)
+        try:
+            yield from self._questions()
+            self._accept(budget)
+        except Stopped as stop:
+            outcome.reason = str(stop)
+        except Impossible:
+            outcome.status, outcome.reason = (
+                "unrealizable",
+                "no program of the class meets the spec",
+            )
+            with suppress(Stopped):
+                self._explain(budget.within(_EXPLAIN_SECONDS)) if self.options.explain else None
+        del self._loop  # its tables and solvers are large
+
+    def _begin(self) -> None:
+        self.outcome.reason = "interrupted"
+        if self._counter.log is not None and not self.outcome.queries:
+            self._counter.log(describe_problem(self.problem))
+
+    def _start_loop(
+        self, budget: Budget, classes: dict[str, ProgramClass], given: Synthesizer | None = None
+    ) -> None:
+        options, problem = self.options, self.problem
+        history = options.history_for(problem, classes, budget)
+        history.constraints, history.number = self.outcome.constraints, self.outcome.queries + 1
+        history.number -= len(self._earlier)
+        # A user's rule may have kept state, so only the regions that were logged are proved.
+        logged = is_builtin(options.rule) or all("region" in q.record for q in self._earlier)
+        synthesizer = given or options.synthesizer
+        guard = Safeguards(history, synthesizer, options.trusted and logged, self._warn)
+        own = given or (
+            deepcopy(synthesizer) if problem.is_function else RelationSynthesizer(history)
+        )
+        self._loop = Loop(history, own, deepcopy(options.policy), guard)
+
+    def _questions(self) -> Asking:
+        """Resuming is telling the loop its old answers."""
+        self._loop.accepted = None
+        while (question := self._loop.ask()) is not None:
+            if self._earlier:
+                self._take(
+                    self._earlier.popleft().round(self.problem, question.rule, question.programs)
+                )
+                continue
+            self._counter.begin()
+            yield self, question
+            if isinstance(last := self._loop.history.rounds[-1].answer, Unknown):
+                raise Stopped(last.reason)
+
+    def tell(self, question: Question, answer: Answer) -> Round[Answer]:
+        history, seconds = self._loop.history, self._counter.waited
+        round = round_of(question, answer, self.problem.care)
+        # A verifier of the caller's may follow any rule, and a list certifies more than its head.
+        verbatim = answer.region is not None and (self.options.lists or not self.options.trusted)
+        with history.unhurried():  # an answer that has been paid for is never dropped
+            self._take(round)
+            self.outcome.queries += 1
+            self._counter.record(
+                round, lambda _: describe_round(round, history, verbatim) | {"seconds": seconds}
+            )
+        return round
+
+    def _take(self, round: Round[Answer]) -> None:
+        self._loop.tell(round)
+        if isinstance(round.answer, Counterexample):
+            self.outcome.examples += 1 + len(round.answer.others)
+
+    def _accept(self, budget: Budget) -> None:
+        outcome, accepted, history = self.outcome, self._loop.accepted, self._loop.history
+        assert accepted is not None and accepted.region is not None
+        programs = self.reported(accepted.question.programs)
+        if len(history.counterexamples) > 2 and not history.has_certified:
+            self._warn(f"the rule '{history.rule.name}' certified no point, so it saved no query")
+        outcome.programs, outcome.status, outcome.reason = programs, "solved", None
+        if isinstance(accepted.answer, ProbablyCorrect):
+            outcome.status, outcome.reason = "probably_correct", str(accepted.answer)
+        else:
+            outcome.care = accepted.region
+        self.confirm(budget, accepted.question.programs)
+
+    def confirm(self, budget: Budget, accepted: Programs | None = None) -> None:
+        """The final check of programs that are known to be right, and so stand if time runs out."""
+        programs = self.outcome.programs
+        try:
+            self._prove(programs, accepted or programs, budget)
+        except Stopped as stop:
+            grounds = "the verifier accepted it" if self.outcome.queries else "the spec states it"
+            self._warn(f"{grounds}, but the second check did not end: {stop}")
+
+    def _warn(self, message: str) -> None:
+        self.outcome.warnings.append(f"{', '.join(self.problem.outputs)}: {message}")
+        if self._counter.log is not None:
+            self._counter.log(
+                {"event": "warning", "outputs": self.problem.outputs, "message": message}
+            )
+
+    def _explain(self, budget: Budget) -> None:
+        """Few inputs that rule out every program, with the value required at each if it is one."""
+        history, synthesizer, free = self._loop.history, self._loop.synthesizer, ValueSearch({})
+        labels: dict[int, int] = {}
+        if (
+            in_any_class := bool(history.constraints)
+            and free.solve(history.constraints, budget) is None
+        ):
+            points = free.core()
+        elif isinstance(synthesizer, RelationSynthesizer):
+            points = synthesizer.core()
+        else:
+            kind = history.program_class
+            labels = kind.unfittable_core(kind.refuting_labels(history.knowledge, budget), budget)
+            points = sorted(labels)
+        self.outcome.witness = tuple(Example.at(self.problem, p, labels.get(p)) for p in points)
+        claim = "the spec allows no output" if in_any_class else "no program of the class is right"
+        self.outcome.reason = (
+            f"{claim} at {'this input' if len(points) == 1 else 'these inputs together'}"
+        )
+        table: Any = self.spec and self.spec.table
+        if hasattr(table, "rows_at"):
+            lines = [str(table.lines[row]) for row in table.rows_at(set(points))]
+            self.outcome.reason += f" (lines {', '.join(lines)})"
+
+    def checked(self, programs: Programs, budget: Budget) -> Programs:
+        """Improved programs as they will be reported, once every check has confirmed them."""
+        if {
+            name: self.classes[name].tidied(p) for name, p in programs.items()
+        } == self.outcome.programs:
+            return self.outcome.programs
+        reported = self.reported(programs)
+        self._prove(reported, self.outcome.programs, budget)
+        return reported
+
+    def reported(self, programs: Programs) -> Programs:
+        """Tidied, once they are known to lie in their classes."""
+        if not all(self.classes[name].contains(p) for name, p in programs.items()):
+            raise AssertionError(f"the result for {', '.join(programs)} is outside its class")
+        return {name: self.classes[name].tidied(p) for name, p in programs.items()}
+
+    def _prove(self, programs: Programs, accepted: Programs, budget: Budget) -> None:
+        started = time.monotonic()
+        texts: dict[str, Formula] = {}
+        for name, program in programs.items():
+            texts |= check_text(program, name, budget)
+        accepted = accepted if self.problem.is_function else programs
+        prove(programs, texts, self.spec, accepted, self.outcome.care, budget)
+        self.outcome.check_seconds = time.monotonic() - started
+
+    def minimize(self, budget: Budget, overall: Budget) -> Asking:
+        """Improve within `budget`. The last check may run on within `overall`."""
+        outcome = self.outcome
+        outcome.reason = "interrupted while minimizing"
+        try:
+            if self.problem.is_function or self.problem.signature is not None:
+                for name in self.problem.outputs:
+                    self._minimize_function(name, budget, overall)
+            else:
+                yield from self._minimize_relation(budget)
+            outcome.settled = True
+            outcome.reason = None if outcome.minimal else "no proof of minimality within reach"
+        except Stopped as stop:
+            outcome.reason = None if outcome.minimal else f"{stop} while minimizing"
+
+    def _minimize_function(self, name: str, budget: Budget, overall: Budget) -> None:
+        """For a relation, the accepted values are only one of its solutions, and bound nothing."""
+        outcome = self.outcome
+        kind, program = self.classes[name], outcome.programs[name]
+
+        def commit(step: Improvement, within: Budget) -> None:
+            outcome.programs = self.checked({**outcome.programs, name: step.program}, within)
+            bound = max(outcome.lower_bound or 0, step.lower_bound)
+            check_bound(bound, kind.cost(step.program), step.minimal)
+            if kind.proves_absence and self.problem.is_function:
+                outcome.lower_bound, outcome.minimal = bound, outcome.minimal or step.minimal
+
+        budget = leave_time(budget, overall, outcome.check_seconds)
+        target = Knowledge.of_target(program, outcome.care, budget)
+        commit_best(kind.minimize(target, program, budget), commit, overall, outcome.check_seconds)
+
+    def _minimize_relation(self, budget: Budget) -> Asking:
+        """Acceptance does not reveal a relation, so each cheaper guess costs further queries."""
+        outcome = self.outcome
+        self._start_loop(budget, self.classes)
+        history, synthesizer = self._loop.history, self._loop.synthesizer
+        assert isinstance(synthesizer, RelationSynthesizer)
+        with suppress(Impossible):
+            while cost := sum(self.classes[n].cost(p) for n, p in outcome.programs.items()):
+                if not synthesizer.demand_cost(history, cost - 1):
+                    return
+                yield from self._questions()
+                outcome.programs = self.checked(history.candidate, budget)
+        outcome.minimal = True
+
+    def results(self) -> Iterator[OutputResult]:
+        outcome = self.outcome
+        for name in self.problem.outputs:
+            yield OutputResult(
+                name=name,
+                status=outcome.status,
+                program=outcome.programs.get(name),
+                minimal=outcome.minimal,
+                lower_bound=outcome.lower_bound,
+                queries=outcome.queries,
+                reason=outcome.reason,
+                witness=outcome.witness,
+            )

@@ -1,0 +1,1 @@
+"""What any program needs: errors, deadlines, safe writes, plug-ins and worker processes."""

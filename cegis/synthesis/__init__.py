@@ -1,0 +1,1 @@
+"""How candidates are made and minimised: program classes, synthesizers and query policies."""

@@ -1,0 +1,5 @@
+"""Programs that derive from a grammar. docs/sygus.md describes the methods."""
+
+from cegis.synthesis.classes.grammar.members import GrammarClass
+
+__all__ = ["GrammarClass"]

@@ -1,0 +1,99 @@
+"""Several experts extend the known points to a whole function; the best of late is proposed.
+
+Each expert is judged by whether its last guess survived the newest answer, whichever guess was
+put to the oracle. So following the leader costs no extra query.
+"""
+
+from collections.abc import Callable
+
+from attrs import define
+
+from cegis.logic.points import Cube
+from cegis.solvers.isop import Isop
+from cegis.solvers.sample import Sample
+from cegis.solvers.subcube import Subcube
+from cegis.solvers.table import Table
+from cegis.synthesis.classes.guessers.blocks import repeat_blocks
+from cegis.synthesis.classes.guessers.primes import PrimeCover
+from cegis.synthesis.classes.guessers.symmetry import Symmetry
+
+Expert = Callable[[int, int], int]  # from the known ones and zeros to a guess of all the ones
+_MEMORY = 0.9  # what is left of a mistake after one more round: about ten rounds count
+_FULL_ROUNDS = 256  # by then the leaders are clear, and only two experts are kept up
+_FULL_POINTS = 1 << 22  # or after this much work on a wide problem, where SAT would be quicker
+MAX_COMMITTEE_INPUTS = 20  # on larger tables only the cheapest expert is affordable
+# A guess may need this many terms, or four times those of the last one. More would slow each query.
+_TERM_ALLOWANCE = 2000
+
+
+@define
+class _Member:
+    number: int  # of its expert
+    guess: int = 0
+    loss: float = 0.0
+
+
+class Committee:
+    """The members keep their record when the table changes."""
+
+    def __init__(self) -> None:
+        self._members: list[_Member] = []
+        self._table: Table | None = None
+        self._covers = [PrimeCover(), PrimeCover(), PrimeCover(), PrimeCover(last_first=True)]
+        self._asymmetric: set[tuple[str, str]] = set()
+        self._rounds = self._terms = self._points = 0
+
+    def score(self, sample: Sample) -> None:
+        """Judge the last guesses by what is now known on their table."""
+        for member in self._members if sample.table is self._table else ():
+            is_wrong = member.guess & sample.zeros or member.guess & sample.ones != sample.ones
+            member.loss = member.loss * _MEMORY + bool(is_wrong)
+        self._rounds += 1
+
+    def guess(self, sample: Sample, care: int) -> list[Cube] | None:
+        """A cover of the leader's guess, or None if every guess takes too many terms."""
+        table = sample.table
+        if table is not self._table:
+            self._table, self._experts, self._isop = table, self._experts_on(table), Isop(table)
+            if not self._members or len(self._experts) == 1:
+                self._members = list(map(_Member, range(len(self._experts))))
+        for member in self._members:
+            member.guess = self._experts[member.number](sample.ones, sample.zeros)
+        ranking = sorted(self._members, key=lambda member: member.loss)
+        self._points += table.length * isinstance(table, Subcube)
+        if self._points > _FULL_POINTS:  # it is too soon to tell, so the plain cover stays
+            plain = [member for member in ranking if member.number == 0]
+            self._members = (plain + [member for member in ranking if member.number])[:2]
+        elif self._rounds == _FULL_ROUNDS:
+            self._members = ranking[:2]
+        most = max(_TERM_ALLOWANCE, 4 * self._terms)
+        for member in ranking:
+            terms = self._isop.cover(member.guess & care, member.guess | (table.full ^ care), most)
+            if terms is not None:
+                self._terms = len(terms)
+                return terms
+        return None
+
+    def _experts_on(self, table: Table) -> list[Expert]:
+        def blocks(ones: int, zeros: int) -> int:
+            return repeat_blocks(table, ones, zeros)
+
+        def symmetric(expert: Expert) -> Expert:
+            return lambda ones, zeros: expert(*symmetry.extend(ones, zeros))
+
+        if table.size > MAX_COMMITTEE_INPUTS:
+            return [blocks]
+        for primes in self._covers:
+            primes.move_to(table)
+        symmetry, (terms, clauses, mirrored, last_first) = (
+            Symmetry(table, self._asymmetric),
+            self._covers,
+        )
+        return [
+            terms,
+            blocks,
+            lambda ones, zeros: table.full ^ clauses(zeros, ones),
+            symmetric(mirrored),
+            last_first,
+            symmetric(blocks),
+        ]

@@ -1,0 +1,159 @@
+"""Read the program that is to be repaired, and write it back as its file was saved."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import TYPE_CHECKING, Any
+
+from attrs import evolve
+
+from cegis import formats
+from cegis.formats.candidates import CandidateFile
+from cegis.formats.text import decode, shown
+from cegis.logic.fields import Field, Signature
+from cegis.logic.names import quote
+from cegis.logic.programs import Program
+from cegis.logic.spec import Spec
+from cegis.logic.types import Bus
+from cegis.runtime.errors import InputError, close_match
+from cegis.synthesis.edits.parts import Original
+
+if TYPE_CHECKING:
+    from cegis.formats.tables.rule_table import Draft, RuleTable
+
+_HOLE = "??"
+_TEXT_TABLES = ("csv", "tsv", "markdown")
+_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
+_LINE = re.compile(r"([^\r\n]*)(\r\r\n|\r\n|\r|\n|\Z)")
+
+
+def read_original(
+    file: CandidateFile, spec: Spec, wanted: Sequence[str], table: Mapping[str, Any]
+) -> tuple[Spec, Original]:
+    """With the spec, which if it is a table gains room for the program's constants."""
+    if file.format not in ("cegis", *_TEXT_TABLES):
+        cause = f"cannot edit {file.format}: give programs in the spec language, or rules as CSV"
+        raise InputError(cause, file.source)
+    text = decode(file.data, file.source)
+    if file.format in _TEXT_TABLES:
+        return _table(file, text, spec, wanted, table)
+    from cegis.synthesis.edits.text import TextOriginal
+
+    if spec.table is not None:
+        from cegis.formats.tables.candidates import beside
+
+        spec = beside(spec, text)
+
+    def parse(body: str, output: str) -> Program:
+        return formats.parse_program(body, spec.signature or spec.inputs, type=outputs[output].type)
+
+    outputs = {name: spec.field_of(name) for name in spec.outputs}
+    return spec, TextOriginal(text, file.source, _fields(spec), outputs, wanted, parse)
+
+
+def _fields(spec: Spec) -> Signature:
+    return spec.signature or Signature(tuple(map(Field, spec.inputs)))
+
+
+def _table(
+    file: CandidateFile, text: str, spec: Spec, wanted: Sequence[str], options: Mapping[str, Any]
+) -> tuple[Spec, Original]:
+    from cegis.formats.tables.candidates import beside
+    from cegis.formats.tables.columns import matching
+    from cegis.formats.tables.grid.markdown import is_markdown
+    from cegis.formats.tables.reader import candidate_draft
+    from cegis.formats.tables.rules import rule_table
+    from cegis.synthesis.edits.table import TableOriginal
+
+    draft = candidate_draft(file.data, file.format, file.source, options, as_rules=True)
+    assert draft is not None
+    if any(column.position is None for column in draft.inputs) or draft.order is not None:
+        cause = (
+            "repair edits a table with a row for each rule, in order, and a column for each input"
+        )
+        raise InputError(cause, file.source)
+    draft, holes = _without_holes(draft, spec)
+    spec = beside(spec, draft)
+    names = _fields(spec).names
+    for name in (column.name for column in draft.inputs if not matching(column.name, names)):
+        cause = f"the spec has no input {shown(name)}{close_match(name, names)}"
+        raise InputError(cause, file.source)
+    table = _typed_as(rule_table(draft, _fields(spec)), spec, wanted)
+    return spec, TableOriginal(text, table, holes, file.format == "markdown" or is_markdown(text))
+
+
+def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, int]]]":
+    """Each hole's line and column. On a bus of two bits, `??` is a pattern."""
+    patterns = {field.name for field in _fields(spec) if field.type == Bus(2)}
+    holes, sides = set[tuple[int, int]](), []
+    for columns in (draft.inputs, draft.outputs):
+        sides.append(list(columns))
+        for index, column in enumerate(columns):
+            if _HOLE in column.cells and column.name not in patterns:
+                pairs = zip(draft.lines, column.cells, strict=True)
+                holes |= {(line, column.position or 0) for line, cell in pairs if cell == _HOLE}
+                other = next((cell for cell in column.cells if cell != _HOLE), "-")
+                stand_in = "any" if columns is draft.inputs else other
+                cells = [stand_in if cell == _HOLE else cell for cell in column.cells]
+                sides[-1][index] = evolve(column, cells=cells)
+    has_default = not any((draft.lines[-1], c.position) in holes for c in draft.inputs)
+    return evolve(draft, inputs=sides[0], outputs=sides[1], has_default=has_default), holes
+
+
+def _typed_as(table: "RuleTable", spec: Spec, wanted: Sequence[str]) -> "RuleTable":
+    """With the names and the codes of the spec's outputs."""
+    from cegis.formats.tables.columns import matching
+
+    outputs = []
+    for name in (output.name for output in table.outputs):
+        if (found := matching(name, spec.outputs)) is None:
+            cause = f"the spec has no output {shown(name)}{close_match(name, spec.outputs)}"
+            raise InputError(cause, table.source)
+        outputs.append(spec.field_of(found))
+    for name in sorted({output.name for output in outputs}.symmetric_difference(wanted)):
+        cause = f"no column for output {shown(name)}; to repair only some, name them (--only)"
+        shared = f"its rules also decide {shown(name)}, so --only must name that too"
+        raise InputError(cause if name in wanted else shared, table.source)
+
+    def recoded(code: int | None, old: Field, new: Field, line: int) -> int | None:
+        if code is None:
+            return None
+        value = old.type.value(code)
+        names = [v for v in getattr(new.type, "values", ()) if isinstance(v, str)]
+        try:
+            return new.type.code(
+                matching(value, names) or value if isinstance(value, str) else value
+            )
+        except InputError:
+            cause = (
+                f"it gives {old.type.text(code)}, but the spec's {quote(new.name)} is {new.type}"
+            )
+            raise InputError(cause, table.source, line) from None
+
+    rows = []
+    for row in filter(None, (*table.rows, table.default)):
+        triples = zip(row.outcomes, table.outputs, outputs, strict=True)
+        rows.append(evolve(row, outcomes=tuple(recoded(*triple, row.line) for triple in triples)))
+    default = rows.pop() if table.default else None
+    return evolve(table, outputs=tuple(outputs), rows=tuple(rows), default=default)
+
+
+def as_saved(data: bytes, old: str, new: str) -> bytes:
+    """`new` in the encoding of `data`, whose text is `old`. Lines that stay keep their bytes."""
+    for encoding in _ENCODINGS:
+        with suppress(UnicodeError, InputError):
+            raw = data.decode(encoding)
+            if decode(raw, "") == old:
+                break
+    mark, raw = "\ufeff" * raw.startswith("\ufeff"), raw.removeprefix("\ufeff")
+    before, after = old.split("\n"), new.split("\n")
+    saved = _LINE.findall(raw)[: len(before)]
+    usual, lines = saved[0][1] or "\n", list[tuple[str, str]]()
+    for kind, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
+        lines += saved[i:j] if kind == "equal" else [(line, usual) for line in after[k:m]]
+    text = "".join(line + (end or usual) for line, end in lines[:-1]) + lines[-1][0]
+    try:
+        return (mark + text).encode(encoding)
+    except UnicodeError:  # a name from the spec that an old code page lacks
+        return new.encode()
