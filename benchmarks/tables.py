@@ -119,7 +119,6 @@ def tested_value(element: Any) -> Any:
 
 def cases(path: Path, decision: str, spec: cegis.Spec) -> list[bool]:
     """Whether each test case that gives all of this decision's inputs comes out as expected."""
-    assert spec.signature is not None
     passed = []
     for tests in path.parent.glob(f"{path.stem}-test-*.xml"):
         for case in ElementTree.parse(tests).findall("{*}testCase"):
@@ -162,7 +161,6 @@ def peer_agrees(spec: cegis.Spec, work: Path) -> bool | None:
         return None
     import pyDMNrules
 
-    assert spec.signature is not None
     (work / "written.dmn").write_text(emit("dmn", spec, cegis.simplify(spec).programs))
     engine, rng = pyDMNrules.DMN(), random.Random(0)
     engine.loadXML(str(work / "written.dmn"))

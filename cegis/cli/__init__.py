@@ -68,12 +68,17 @@ def _dispatch(args: list[str]) -> None:
         raise CegisError(f"no command {args[0]!r}{hint}")
     import typer
 
+    from cegis.cli.option_flags import GroupedHelp, with_flags
+
     module, dash, _ = args[0].partition("-")
     name = args[0].replace("-", "_") if dash else "command"
     function = getattr(import_module(f"cegis.cli.{module}"), name)
 
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.command(context_settings={"help_option_names": ["--help", "-h"]})(past_typer()(function))
+    register = app.command(
+        cls=GroupedHelp, context_settings={"help_option_names": ["--help", "-h"]}
+    )
+    register(past_typer()(with_flags(function)))
     app(args[1:], prog_name=f"cegis {args[0]}")
 
 

@@ -10,18 +10,17 @@ from cegis import formats, learning
 from cegis.cli import UNDECIDED
 from cegis.cli import shared as flags
 from cegis.cli.learn import Log, MaxQueries, reading, report, write_curve
-from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.formats.bits import in_bits
 from cegis.formats.tables.observations import Observations
-from cegis.learning.active.examples import read_examples
-from cegis.learning.active.srm import Approximation, minimize_risk
+from cegis.formats.tables.options import TableKeywords
 from cegis.learning.active.strategies import STRATEGIES
+from cegis.learning.noisy.examples import read_examples
+from cegis.learning.noisy.srm import Approximation, minimize_risk
 from cegis.logic.names import quote
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import refuse_overwriting
 
 
-@reads_tables
 def command(
     file: Annotated[str, Argument(metavar="SPEC", help="A table, or a spec of one function.")],
     strategy: Annotated[
@@ -78,7 +77,7 @@ def command(
     log: Log = None,
     as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    table: TableKeywords,
 ) -> None:
     """Learn a function from as few of its labels as a strategy can, or fit a noisy table.
 
@@ -87,12 +86,13 @@ def command(
     Exit codes: 0 solved or approximate, 1 no program of the class fits, 2 bad input, 3 undecided.
     """
     clock = flags.Clock(timeout)
+    columns: dict[str, Any] = dict(table)
     for path in (curve, log, output):
         refuse_overwriting(path, file)
     if labeller or estimator or regression or held_out is not None or strategy == "variance":
         from cegis.cli.labelling import label_table  # it loads NumPy
 
-        unread = {key: table[key] for key in table.keys() - {"target", "ignore", "sheet"}}
+        unread = {key: columns[key] for key in columns.keys() - {"target", "ignore", "sheet"}}
         others: dict[str, object] = {
             "srm": srm,
             "contrast": contrast,
@@ -111,18 +111,18 @@ def command(
         options |= {"held_out": held_out, "cost": cost, "committee": committee, "beta": beta}
         options |= {"seed": seed, "max_queries": max_queries, "log": log}
         with reading(clock, as_json):
-            rows = learning.read_rows(file, format=format_name, **table)
+            rows = learning.read_rows(file, format=format_name, **columns)
         options["timeout"] = clock.remaining()
         return label_table(rows, labeller, options, output, curve, as_json)
     _refuse({"output": output}, "--{} goes with --labeller")
     if srm:
         others = {"strategy": strategy, "contrast": contrast, "committee": committee, "cost": cost}
         asking = {"beta": beta, "max-queries": max_queries, "curve": curve, "log": log}
-        *targets, target = table.pop("target", [None])
+        *targets, target = columns.pop("target", [None])
         _refuse(
             others
             | asking
-            | table
+            | columns
             | {"only": only, "format": format_name, "target twice": targets},
             "--srm fits a whole CSV or TSV table, and takes no --{}",
         )

@@ -14,9 +14,9 @@ from typer import Argument, Option
 
 from cegis import experiments
 from cegis.cli import shared as flags
-from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.experiments.design.experiment import DEFAULT_RULES, MAX_INPUTS, Experiment
 from cegis.experiments.design.families import FAMILIES
+from cegis.formats.tables.options import TableKeywords
 from cegis.runtime.errors import InputError
 
 _LINE_SECONDS = 10.0  # between lines of progress, when stderr is not a terminal
@@ -30,7 +30,6 @@ Baseline = Annotated[
 ]
 
 
-@reads_tables
 def command(
     specs: Annotated[
         Names, Argument(metavar="[SPEC]...", help="Spec files, folders, or one experiment (.toml).")
@@ -103,7 +102,7 @@ def command(
     report: Annotated[bool, Option(help="Write report.html and its figures.")] = True,
     as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    table: TableKeywords,
 ) -> None:
     """Compare rules, synthesizers and policies by the queries that they need, and write a report.
 

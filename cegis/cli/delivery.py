@@ -3,32 +3,43 @@
 import json
 import os
 import sys
-from typing import Annotated, NoReturn
+from collections.abc import Mapping
+from functools import partial
+from typing import Annotated, Any, NoReturn, TypedDict
 
 from attrs import evolve, frozen
-from typer import Exit, Option
+from typer import Exit
 
 from cegis import formats
-from cegis.cli.shared import EXIT_CODES, warn
+from cegis.cli.shared import EXIT_CODES, Clock, warn
 from cegis.cli.summary import summary
 from cegis.formats.reading import format_by_extension
 from cegis.formats.writing import check_writable, emit_format, with_remarks
+from cegis.jobs.logs.opening import spec_for_log
 from cegis.jobs.run.result import RESULT_VERSION, Result
-from cegis.logic.spec import Spec
+from cegis.jobs.run.settings import as_needed_for
+from cegis.logic.spec import Only, Spec, output_keys
 from cegis.runtime.errors import InputError
-from cegis.runtime.files import refuse_overwriting, write_atomically
+from cegis.runtime.files import StrPath, refuse_overwriting, write_atomically
+from cegis.runtime.keywords import Option
 
-Emit = Annotated[str | None, Option(metavar="FORMAT", help=", ".join(formats.EMIT_FORMATS) + ".")]
-Output = Annotated[
-    str | None, Option("-o", "--output", metavar="FILE", help="Write the programs here.")
-]
-Name = Annotated[
-    str | None, Option("--name", metavar="NAME", help="Of the emitted function or module.")
-]
-Check = Annotated[
-    bool, Option("--check", help="Write nothing, and fail unless the -o file is up to date.")
-]
 _OUT_OF_DATE = 1
+_option = partial(Option, "The result")
+
+
+class OutputFlags(TypedDict, total=False):
+    """Where a result goes."""
+
+    emit: Annotated[str, _option(", ".join(formats.WRITERS) + ".", "FORMAT")]
+    output: Annotated[str, _option("Write it here.", "FILE", flags=("-o", "--output"))]
+    name: Annotated[str, _option("Of the emitted function or module.", "NAME")]
+    json: Annotated[bool, _option("Print one JSON object.")]
+
+
+class CheckedOutputFlags(OutputFlags, total=False):
+    """For jobs that give the same file each time."""
+
+    check: Annotated[bool, _option("Write nothing, and fail unless the -o file is up to date.")]
 
 
 @frozen
@@ -40,17 +51,10 @@ class Delivery:
     check: bool = False  # compare with the file, and leave it alone
 
     @classmethod
-    def from_flags(
-        cls,
-        emit: str | None,
-        file: str | None,
-        as_json: bool,
-        spec_file: str | None,
-        *,
-        name: str | None = None,
-        check: bool = False,
-    ) -> "Delivery":
+    def from_flags(cls, flags: Mapping[str, Any], spec_file: str | None) -> "Delivery":
         """Checked before the work starts, so that no result is lost to a typing error."""
+        emit, file, name = flags.get("emit"), flags.get("output"), flags.get("name")
+        check = flags.get("check", False)
         if check and file is None:
             raise InputError("--check compares a file with what would be written; give -o FILE")
         emit = emit and emit_format(emit)
@@ -61,27 +65,37 @@ class Delivery:
             inferred = formats.format_of_path(file)
             readable = format_by_extension(file, formats.READ_FORMATS)
             if emit is None and inferred is None and readable is not None:
-                choices = ", ".join(formats.EMIT_FORMATS)
+                choices = ", ".join(formats.WRITERS)
                 raise InputError(
                     f"cannot write {readable}; give --emit with one of {choices}", file
                 )
             if (emit is None and inferred != "sygus") or (emit, inferred) == ("c", "header"):
                 emit = inferred
         check_writable(emit or "cegis", name=name)
-        return cls(emit, file, as_json, name, check)
+        return cls(emit, file, flags.get("json", False), name, check)
 
-    def spare_logs(self, *logs: str | None) -> None:
+    def spare_logs(self, *logs: StrPath | None) -> None:
         for log in filter(None, logs):
             if self.file is not None and os.path.realpath(self.file) == os.path.realpath(log):
                 raise InputError("the result would overwrite the log", self.file)
 
     @property
     def needs_bits(self) -> bool:
-        return self.format in ("pla", "bnet", "sygus")
+        return self.format is not None and not formats.WRITERS[self.format].takes_fields
+
+    def prepared(self, spec: Spec, options: Mapping[str, Any], clock: Clock) -> Spec:
+        """The spec as the options and the format need it, once its notes have been shown."""
+        spec = as_needed_for(spec, {**options, "share": True} if self.needs_bits else options)
+        spec = spec_for_log(spec, options.get("resume"))
+        warn(spec.notes, "note")
+        self.accept(spec)
+        if spec.table is not None and self.format == "csv":
+            clock.leave_time_to_write()
+        return spec
 
     def accept(self, spec: Spec) -> None:
         """Refuse a format that cannot hold the spec's programs, before the work starts."""
-        check_writable(self.format or "cegis", typed=spec.signature is not None)
+        check_writable(self.format or "cegis", [spec.signature])
 
     def finish(self, result: Result, spec: Spec, code: int) -> NoReturn:
         """Deliver the result and exit: with `code`, unless that is 0 and a check fails."""
@@ -109,9 +123,9 @@ class Delivery:
             sys.stdout.write(summary(result, with_programs=file is None))
         return text
 
-    def problem(self, spec: Spec) -> None:
+    def problem(self, spec: Spec, only: Only) -> None:
         """The spec as a SyGuS problem, which needs no solving."""
-        text = formats.emit("sygus", spec, {})
+        text = formats.emit("sygus", spec.only(output_keys(only)) if only else spec, {})
         if self.check:
             self._compare(text)
         elif self.file is not None:

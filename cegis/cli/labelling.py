@@ -5,9 +5,9 @@ from typing import Any
 
 from cegis.cli import shared as flags
 from cegis.cli.learn import write_curve
-from cegis.learning.labelling.labellers import answer_all
-from cegis.learning.labelling.session import LabellingSession
-from cegis.learning.labelling.table import PartlyLabelled
+from cegis.learning.active.labellers import answer_all
+from cegis.learning.active.session import LabellingSession
+from cegis.learning.active.table import PartlyLabelled
 from cegis.runtime.errors import InputError
 from cegis.runtime.plugins import load_attribute
 

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from cegis.cli import shared as flags
-from cegis.cli.table_flags import TableFlags, reads_tables
+from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.lint.api import MAX_GAPS, lint, read_for_lint
 from cegis.jobs.lint.findings import LintResult
 from cegis.runtime.budget import Stopped
@@ -17,7 +17,6 @@ _PRINTED_CONFLICTS = 100
 _NOUNS = {"unreachable": "unreachable rule", "redundant": "redundant rule"}
 
 
-@reads_tables
 def command(
     file: Annotated[str, Argument(metavar="TABLE", help="A rule table or a truth table.")],
     skip: Annotated[
@@ -29,7 +28,7 @@ def command(
     timeout: flags.Timeout = None,
     as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    table: TableKeywords,
 ) -> None:
     """Report a table's conflicts, gaps, unreachable rules and redundant rules.
 

@@ -13,11 +13,12 @@ from typer import Argument, Exit, Option
 from cegis import formats
 from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
-from cegis.cli.delivery import Delivery, Emit, Name
+from cegis.cli.delivery import Delivery, OutputFlags
 from cegis.cli.progress import ProgressLine
 from cegis.cli.summary import counted, minimality, values_text
-from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.formats.candidates import CandidateFile
+from cegis.formats.tables.options import TableKeywords
+from cegis.jobs.options import RepairOptions
 from cegis.jobs.repair.api import read_spec_for, repair
 from cegis.jobs.repair.result import Repair, RepairedOutput
 from cegis.jobs.run.result import Interrupted
@@ -26,9 +27,9 @@ from cegis.logic.types import value_text
 from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import refuse_overwriting, write_atomically
+from cegis.runtime.keywords import picked
 
 
-@reads_tables
 def command(
     spec_file: Annotated[str, Argument(metavar="SPEC", help="What the program must meet.")],
     program_file: Annotated[
@@ -37,49 +38,30 @@ def command(
     program: Annotated[
         str | None, Option(metavar="TEXT", help="The program itself. ?? is a hole to fill.")
     ] = None,
-    rule: flags.RuleName = None,
-    policy: flags.Policy = None,
-    blind: flags.Blind = False,
-    anchor: flags.Anchor = None,
-    radius: flags.Radius = None,
-    ties: flags.Ties = None,
-    weights: flags.Weights = None,
-    only: flags.Only = None,
     format_name: flags.Format = None,
     program_format: Annotated[
         str | None, Option(metavar="NAME", help="The program's format, if not its extension.")
     ] = None,
-    seed: flags.Seed = 0,
-    timeout: flags.Timeout = None,
-    max_queries: flags.MaxQueries = None,
-    backend: flags.Backend = "auto",
-    log: flags.Log = None,
-    resume: flags.Resume = None,
-    emit: Emit = None,
-    output: Annotated[
-        str | None,
-        Option("-o", "--output", metavar="FILE", help="Write it here; PROGRAM_FILE will do."),
-    ] = None,
-    name: Name = None,
-    as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    options: RepairOptions,
+    output: OutputFlags,
 ) -> None:
     """Make a program meet a spec with the fewest edits, and show them as a diff.
 
     Exit codes: 0 repaired or already right, 1 unrealizable, 2 bad input, 3 undecided,
     130 interrupted.
     """
-    clock = flags.Clock(timeout)
+    clock = flags.Clock(options.get("timeout"))
     if (program_file is None) == (program is None):
         raise InputError("give the program either as a file or with --program")
-    is_own_format = emit is None and _suffix(output) in ("", _suffix(program_file) or ".cegis")
-    delivery = Delivery.from_flags(
-        "cegis" if is_own_format else emit, output, as_json, spec_file, name=name
-    )
-    delivery.spare_logs(log, resume)
-    if not is_own_format:
-        refuse_overwriting(output, program_file)
+    own_suffixes = ("", _suffix(program_file) or ".cegis")
+    is_own_format = "emit" not in output and _suffix(output.get("output")) in own_suffixes
+    if is_own_format:
+        output["emit"] = "cegis"
+    else:
+        refuse_overwriting(output.get("output"), program_file)
+    delivery = Delivery.from_flags(output, spec_file)
+    delivery.spare_logs(options.get("log"), options.get("resume"))
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # also keeps the best result
     try:
         with clock.enforced():
@@ -88,31 +70,16 @@ def command(
                 if program_file is not None
                 else CandidateFile(os.fsencode(program or ""), "<program>", "cegis")
             )
-            spec = read_spec_for(file, spec_file, format_name, table)
+            spec = read_spec_for(file, spec_file, format_name, picked(TableKeywords, options))
     except Stopped as stop:
-        delivery.nothing_read(str(stop), timeout)
+        delivery.nothing_read(str(stop), options.get("timeout"))
     flags.warn(spec.notes, "note")
     delivery.accept(spec)
     with ProgressLine() as progress:
+        options["timeout"] = clock.remaining()
+        options["on_activity"] = progress.update
         try:
-            result = repair(
-                spec,
-                file,
-                rule=flags.rule_from_flags(rule, ties, weights, spec),
-                policy=policy,
-                blind=blind,
-                anchor=anchor,
-                radius=radius,
-                only=only,
-                seed=seed,
-                timeout=clock.remaining(),
-                max_queries=max_queries,
-                log=log,
-                resume=resume,
-                backend=backend,
-                on_activity=progress.update,
-                **table,
-            )
+            result = repair(spec, file, **options)
             code = flags.EXIT_CODES[result.status]
         except Interrupted as stop:
             assert isinstance(stop.result, Repair)
@@ -169,10 +136,10 @@ def _summary(result: Repair) -> Iterator[str]:
 def _verdict(output: RepairedOutput) -> str:
     queries = counted(output.queries, "query")
     if output.edits is None:
-        bound = f" (it takes {output.lower_bound} edits or more)" * (
-            (output.lower_bound or 0) > 1 and output.status == "unknown"
-        )
-        return f"{output.status} after {queries}: {output.reason}{bound}"
+        verdict = f"{output.status} after {queries}: {output.reason}"
+        if (output.lower_bound or 0) > 1 and output.status == "unknown":
+            verdict += f" (it takes {output.lower_bound} edits or more)"
+        return verdict
     if not output.edits:
         return f"no edit needed, verified, {queries}"
     proof = minimality(output.minimal, output.lower_bound)

@@ -8,13 +8,12 @@ from typer import Argument, Exit, Option
 
 from cegis import formats
 from cegis.cli import shared as flags
-from cegis.cli.table_flags import TableFlags, reads_tables
+from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.logs.file import read_log
 from cegis.jobs.replay import replay
 from cegis.runtime.errors import InputError
 
 
-@reads_tables
 def command(
     log: Annotated[str, Argument(metavar="LOG", help="A log of `cegis synth`.")],
     spec_file: Annotated[
@@ -29,7 +28,7 @@ def command(
     timeout: flags.Timeout = None,
     as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    table: TableKeywords,
 ) -> None:
     """Check that each answer in a log is true of the spec, and keeps the rule.
 

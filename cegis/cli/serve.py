@@ -8,13 +8,12 @@ from typer import Argument
 
 from cegis import formats
 from cegis.cli import shared as flags
-from cegis.cli.table_flags import TableFlags, reads_tables
+from cegis.formats.tables.options import TableKeywords
 from cegis.oracles.server import serve
 from cegis.oracles.verifier import Verifier
 from cegis.runtime.errors import InputError
 
 
-@reads_tables
 def command(
     spec_file: Annotated[str, Argument(metavar="SPEC", help="A spec file or a circuit.")],
     rule: flags.RuleName = None,
@@ -26,7 +25,7 @@ def command(
     seed: flags.Seed = 0,
     backend: flags.Backend = "auto",
     *,
-    table: TableFlags,
+    table: TableKeywords,
 ) -> None:
     """Answer one JSON request a line, such as {"program": "a & b"}, until the input ends."""
     if spec_file == "-":

@@ -1,4 +1,4 @@
-"""Flags and habits that several commands have in common."""
+"""Flags and steps that several commands have in common."""
 
 import _thread
 import signal
@@ -15,7 +15,6 @@ from cegis.core.rules.registry import get_rule
 from cegis.core.rules.rule import Rule
 from cegis.logic.spec import Spec
 from cegis.runtime.budget import Budget, Stopped
-from cegis.runtime.errors import InputError
 
 EXIT_CODES = {
     **dict.fromkeys(("solved", "verified", "probably_correct"), 0),
@@ -52,31 +51,9 @@ Only = Annotated[
 Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The spec's format, if not its extension.")
 ]
-Target = Annotated[
-    str | None, Option(metavar="COLUMN[=VALUE]", help="A table's label. Default: the last column.")
-]
 Timeout = Annotated[float | None, Option(min=0, metavar="S", help="Seconds for the whole command.")]
 Seed = Annotated[int, Option(metavar="N", help="Seed of random choices.")]
 Backend = Annotated[str, Option(metavar="auto|table|sat|z3", help="The verifier's back end.")]
-Class = Annotated[
-    str | None,
-    Option("--class", metavar="NAME", help="dnf (default), cnf, dl, expr, or module:attribute."),
-]
-Width = Annotated[int | None, Option(min=0, metavar="K", help="Most literals in a term or rule.")]
-MaxSize = Annotated[int | None, Option(min=0, metavar="N", help="Most terms, rules or nodes.")]
-Cost = Annotated[str | None, Option(metavar="terms|literals", help="What to minimise.")]
-Share = Annotated[bool, Option("--share", help="Count a term once across outputs.")]
-Jobs = Annotated[int, Option(min=1, metavar="N", help="Outputs to work on at once.")]
-Policy = Annotated[
-    str | None,
-    Option(metavar="NAME", help="How to pick anchor and radius: default, or module:attribute."),
-]
-Blind = Annotated[bool, Option("--blind", help="Withhold what the rule implies.")]
-MaxQueries = Annotated[
-    int | None, Option(min=0, metavar="N", help="Most queries, over all outputs.")
-]
-Log = Annotated[str | None, Option(metavar="FILE", help="Write a query log.")]
-Resume = Annotated[str | None, Option(metavar="FILE", help="Continue this query log.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 
 
@@ -88,18 +65,7 @@ def rule_from_flags(
         return None
     defaults = {} if spec is None else spec.defaults
     name = name or ("weighted" if weights else defaults.get("rule", "smallest"))
-    costs = None if weights is None else _parse_weights(weights)
-    return get_rule(name, ties=ties or defaults.get("ties"), weights=costs)
-
-
-def _parse_weights(text: str) -> dict[str, int]:
-    weights = {}
-    for item in text.split(","):
-        name, _, weight = item.rpartition("=")
-        if not name or not weight.strip().isdecimal() or len(weight) > 12:
-            raise InputError(f"--weights takes NAME=WHOLE_NUMBER pairs, not {item!r}")
-        weights[name.strip()] = int(weight)
-    return weights
+    return get_rule(name, ties=ties or defaults.get("ties"), weights=weights)
 
 
 def warn(messages: Iterable[str], label: str = "warning") -> None:

@@ -8,10 +8,10 @@ from typer import Argument, Option
 from cegis import formats
 from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
-from cegis.cli.delivery import Check, Delivery, Emit, Name, Output
+from cegis.cli.delivery import CheckedOutputFlags, Delivery
 from cegis.cli.progress import ProgressLine
-from cegis.cli.table_flags import TableFlags, reads_tables
-from cegis.jobs.run.options import as_needed_for
+from cegis.formats.tables.options import TableKeywords
+from cegis.jobs.options import SimplifyOptions
 from cegis.jobs.run.result import Interrupted, Result
 from cegis.jobs.simplify.api import simplify, stating
 from cegis.oracles.forms import program_text
@@ -19,7 +19,6 @@ from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError
 
 
-@reads_tables
 def command(
     spec_file: Annotated[
         str | None, Argument(metavar="SPEC", help="A spec file, or - for standard input.")
@@ -31,28 +30,11 @@ def command(
         str | None,
         Option(metavar="NAMES", help='For -e: their order, as a,b,c, or types, as "age: 0..120".'),
     ] = None,
-    program_class: flags.Class = None,
-    width: flags.Width = None,
-    max_size: flags.MaxSize = None,
-    cost: flags.Cost = None,
-    no_minimize: Annotated[
-        bool, Option("--no-minimize", help="Only bring it into the class.")
-    ] = False,
-    share: flags.Share = False,
-    any_default: Annotated[
-        bool, Option("--any-default", help="A table may get another default, and null rules.")
-    ] = False,
-    only: flags.Only = None,
     format_name: flags.Format = None,
-    timeout: flags.Timeout = None,
-    jobs: flags.Jobs = 1,
-    emit: Emit = None,
-    output: Output = None,
-    name: Name = None,
-    check: Check = False,
-    as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    options: SimplifyOptions,
+    output: CheckedOutputFlags,
+    table: TableKeywords,
 ) -> None:
     """Minimise what a file or a formula already states, with no queries.
 
@@ -60,12 +42,12 @@ def command(
     minimising stops after 30 seconds (5 for expr). Exit codes: 0 solved, 1 unrealizable, 2 bad
     input, 3 undecided, 130 interrupted.
     """
-    clock = flags.Clock(timeout)
+    clock = flags.Clock(options.get("timeout"))
     if (spec_file is None) == (formula is None):
         raise InputError('give either SPEC or -e "FORMULA"')
     if inputs is not None and formula is None:
         raise InputError("--inputs goes with -e; a SPEC has its own")
-    delivery = Delivery.from_flags(emit, output, as_json, spec_file, name=name, check=check)
+    delivery = Delivery.from_flags(output, spec_file)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # also keeps the best result
     try:
         with clock.enforced():
@@ -74,32 +56,16 @@ def command(
             else:
                 spec = stating(program_text(str(formula)), _declared(inputs))
     except Stopped as stop:
-        delivery.nothing_read(str(stop), timeout)
-    settings = {"share": share or delivery.needs_bits, "program_class": program_class}
-    spec = as_needed_for(spec, settings)
-    flags.warn(spec.notes, "note")
-    delivery.accept(spec)
-    if spec.table is not None and delivery.format == "csv":
-        clock.leave_time_to_write()
+        delivery.nothing_read(str(stop), options.get("timeout"))
+    spec = delivery.prepared(spec, options, clock)
     if delivery.format == "sygus":
-        return delivery.problem(spec.only(only) if only else spec)
+        return delivery.problem(spec, options.get("only"))
     result: Result
     with ProgressLine() as progress:
+        options["timeout"] = clock.remaining()
+        options["on_activity"] = progress.update
         try:
-            result = simplify(
-                spec,
-                program_class=program_class,
-                width=width,
-                max_size=max_size,
-                cost=cost,
-                minimize=not no_minimize,
-                share=share,
-                any_default=any_default,
-                only=only,
-                timeout=clock.remaining(),
-                jobs=jobs,
-                on_activity=progress.update,
-            )
+            result = simplify(spec, **options)
             code = flags.EXIT_CODES[result.status]
         except Interrupted as stop:
             result, code = stop.result, INTERRUPTED

@@ -75,7 +75,7 @@ def _before(output: OutputResult, result: Simplification) -> Iterator[str]:
 
 
 def _size(program: Program) -> str:
-    literals = counted(program.literals, "test" if hasattr(program, "signature") else "literal")
+    literals = counted(program.literals, "literal" if program.signature.is_bits else "test")
     if isinstance(program, FieldExpression):
         return literals
     size = counted(program.size, _unit(program)) if is_builtin(program) else f"size {program.size}"

@@ -2,17 +2,18 @@
 
 import json
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from cegis import formats
 from cegis.cli import shared as flags
-from cegis.cli.table_flags import TableFlags, reads_tables
 from cegis.core.answers import Answer, Counterexample, NoneNearby, Unknown
 from cegis.core.rules.registry import setting_warnings
 from cegis.formats.candidates import CandidateFile, programs_of_table
 from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
+from cegis.formats.tables.options import TableKeywords
 from cegis.formats.text import decode, read_bytes
 from cegis.logic.spec import Spec
 from cegis.oracles.forms import program_text
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
     from cegis.formats.tables.rule_table import Draft, RuleTable
 
 
-@reads_tables
 def command(
     spec_file: Annotated[str, Argument(metavar="SPEC", help="A spec file or a circuit.")],
     candidate_file: Annotated[
@@ -53,7 +53,7 @@ def command(
     backend: flags.Backend = "auto",
     as_json: flags.Json = False,
     *,
-    table: TableFlags,
+    table: TableKeywords,
 ) -> None:
     """Check a candidate against a spec, and show the counterexample that the rule picks.
 
@@ -120,10 +120,10 @@ def command(
 
 
 def _read(
-    path: str, format: str | None, file: CandidateFile | None, text: str, table: TableFlags
+    path: str, format: str | None, file: CandidateFile | None, text: str, table: TableKeywords
 ) -> "tuple[Spec, Draft | None]":
     """The spec, with room for the candidate's constants, and the candidate's rules, if any."""
-    own = dict(table)
+    own: dict[str, Any] = dict(table)
     if file is not None and file.format in TABLE_FORMATS:
         named = (
             format_named(format, READ_FORMATS)
@@ -152,7 +152,9 @@ def _read(
     return beside(spec, draft or text), draft
 
 
-def _ignored_in_spec(path: str, format: str, file: CandidateFile, table: TableFlags) -> list[str]:
+def _ignored_in_spec(
+    path: str, format: str, file: CandidateFile, table: Mapping[str, Any]
+) -> list[str]:
     """A column that is to be ignored may be in the candidate alone."""
     from cegis.formats.tables.columns import matching
     from cegis.formats.tables.reader import column_names

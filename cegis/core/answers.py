@@ -1,12 +1,14 @@
 """What an oracle can answer. Only `Verified` is true in an `if`."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, NoReturn, TypeVar, cast
+from typing import Any, ClassVar, Literal, NoReturn, Self, TypeVar, cast
 
 from attrs import asdict, field, frozen
 
+from cegis.logic.fields import Signature
 from cegis.logic.formula import FALSE, Formula, support
 from cegis.logic.names import quote
+from cegis.logic.points import to_bits
 from cegis.logic.programs import formula_text
 from cegis.logic.types import value_text
 from cegis.solvers.point_set import PointSet
@@ -74,6 +76,12 @@ class Counterexample(_Answer):
     )  # expected to be null itself
     # Further examples: counterexamples, best first, then perhaps a point that the candidate passes.
     others: tuple["Counterexample", ...] = field(default=(), repr=False, kw_only=True)
+
+    @classmethod
+    def at(cls, signature: Signature, point: int, *outputs: Any, **details: Any) -> Self:
+        """At a point that is given as an integer. The other arguments are the constructor's."""
+        bits = None if signature.is_bits else to_bits(point, len(signature.bits))
+        return cls(signature.values(point), *outputs, bits=bits, **details)
 
     @property
     def point(self) -> str:

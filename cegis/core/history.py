@@ -76,7 +76,7 @@ class History:
         """The members of the class that agree with all that is known."""
         members = self.program_class.listed() if self._standing is None else self._standing
         known = self.knowledge
-        if known.table is None or self.signature is not None:
+        if known.table is None or self.program_class.type != BOOL:
             members = [member for member in members if known.refute(member) is None]
         elif known.count():  # a third of the work, which counts with thousands of members
             members = list(filterfalse(known.sample().errors, members))

@@ -42,7 +42,7 @@ class Knowledge:
     ) -> None:
         self.inputs, self.care, self._care = care.inputs, care, formula_of(care)
         self.engine: Engine
-        if care.signature is None:
+        if care.signature.is_bits:
             self.engine = table or engine_for(self.inputs, self._care, budget)
         else:
             self.engine = (

@@ -34,9 +34,16 @@ class Loop:
                 self.synthesizer = self.guard.go_blind(cause)
             history.candidate = candidate
         anchor, radius = self.guard.query(self.policy)
-        setting = history.inputs, history.fixed_rule(), history.number, history.seed, history.budget
         return Question(
-            EQUIVALENCE, history.candidate, radius, anchor, *setting, signature=history.signature
+            EQUIVALENCE,
+            history.candidate,
+            radius=radius,
+            anchor=anchor,
+            signature=history.signature,
+            rule=history.fixed_rule(),
+            number=history.number,
+            seed=history.seed,
+            budget=history.budget,
         )
 
     def tell(self, round: Round[Answer]) -> None:

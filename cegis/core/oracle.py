@@ -2,15 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Self
 
 from cegis import formats
 from cegis.core.answers import Answer, Unknown
 from cegis.core.counter import Log, Record
-from cegis.core.questions import Problem, Question
+from cegis.core.questions import EQUIVALENCE, Problem, Question
 from cegis.core.rules.rule import Rule
-from cegis.logic.fields import Signature
+from cegis.logic.fields import Signature, bit_signature
 from cegis.logic.formula import TRUE, Formula
 from cegis.logic.types import BOOL, Type
 from cegis.runtime.budget import Stopped
@@ -25,8 +26,8 @@ class Oracle(Plugin, ABC):
     inputs: tuple[str, ...]
     outputs: tuple[str, ...] = ("y0",)
     held: Mapping[str, str] = MappingProxyType({})  # parameters that are not varied, as text
-    signature: Signature | None = None  # if typed: the fields whose bits `inputs` are
     types: Mapping[str, Type] = {}  # of the outputs that are not bool
+    kinds: tuple[str, ...] = (EQUIVALENCE,)  # of the questions that it answers
     care: Formula = TRUE  # the inputs at which the value matters
     default_rule: str | Rule = "any"
     source = "<oracle>"  # how logs and messages name it
@@ -34,17 +35,48 @@ class Oracle(Plugin, ABC):
     calls: int | None = None  # labels requested of a callable, counted apart from queries
     keeps_rule = False  # by construction. Only a built-in oracle is believed, and then in proofs
 
+    @cached_property
+    def signature(self) -> Signature:
+        """The fields whose bits `inputs` are. They are `bool`, unless `declare` has typed them."""
+        return bit_signature(checked_names(self.inputs))
+
     @abstractmethod
     def ask(self, question: Question) -> Any:
         """The `Answer`, or for the theory's kinds of question the `Reply`."""
+
+    def membership(self, point: Any) -> bool:
+        """The point's label."""
+        return bool(self._put(Question("membership", point)).label)
+
+    def contrast(self, point: Any) -> Any:
+        """The label, and a nearest point with the other label."""
+        return self._put(Question("contrast", point))
+
+    def proximity(self, point: Any, radius: Any) -> Any:
+        """The label, and some point within the radius that has the other label."""
+        if not radius >= 0:
+            raise InputError(f"a radius must be 0 or more, not {radius}")
+        return self._put(Question("proximity", point, radius))
+
+    def example(self, label: bool) -> Any:
+        """Some point with this label, or None."""
+        return self._put(Question("example", label)).point
+
+    def predict(self, point: Any, guess: bool) -> bool:
+        """A self-directed step: returns the label, and counts a "mistake" or a "right_guess"."""
+        return bool(self._put(Question("membership", point, guess=guess)).label)
+
+    def _put(self, question: Question) -> Any:
+        if question.kind not in self.kinds:
+            raise InputError(f"{type(self).__name__} answers no {question.kind} queries")
+        return self.ask(question)
 
     def follows(self, rule: Rule) -> bool:
         """Whether it can be asked to answer by this rule, and not only by its default."""
         return True
 
     def problems(self) -> list[Problem]:
-        valid = TRUE if self.signature is None else self.signature.valid
-        care = PointSet(checked_names(self.inputs), valid & self.care, signature=self.signature)
+        care = PointSet(self.signature, self.signature.valid & self.care)
         return [Problem(care, (name,), types=self.types) for name in checked_names(self.outputs)]
 
     def declare(self, inputs: str | Signature, outputs: str | Signature = "y0") -> None:
@@ -54,7 +86,7 @@ class Oracle(Plugin, ABC):
         )
         self.inputs, self.outputs = given.bits, wanted.names
         self.types = {field.name: field.type for field in wanted if field.type != BOOL}
-        self.signature = given if self.types or given.names != given.bits else None
+        self.signature = given.for_outputs(self.types.values())
 
     def share_log(self, earlier: Iterable[Record], log: Log | None) -> None:
         """Take back what was logged beside the queries, and log what comes."""

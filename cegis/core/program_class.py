@@ -9,13 +9,16 @@ from typing import Any, Protocol
 from attrs import frozen
 
 from cegis.core.knowledge import Knowledge
+from cegis.logic.fields import Signature, bit_signature
 from cegis.logic.programs import Program
+from cegis.logic.types import BOOL, Type
 from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.plugins import Plugin, call_plugin
 from cegis.solvers.sample import Sample
 from cegis.solvers.sat import Sat
 
+FirstError = Callable[[Program], tuple[int, Any] | None]  # a point, and the right value there
 MAX_LISTED = 200_000  # members, which take some 200 MB
 
 
@@ -40,18 +43,31 @@ class Template(Protocol):
 
 
 class ProgramClass(Plugin):
-    """Each output gets a copy, with `inputs` and `max_size` set. Undecided searches raise."""
+    """The programs that may be proposed. A search that cannot decide raises `Stopped`.
+
+    Each output gets a copy, with `inputs`, `signature`, `type` and `max_size` set.
+    """
 
     inputs: tuple[str, ...] = ()
+    type: Type = BOOL  # of a member's value
+    takes_fields = False  # set it if the members read `signature`; otherwise fields become bits
     max_size: int | None = None
     is_complete = False  # set it to promise that None from `fit` proves that no member fits
+
+    @cached_property
+    def signature(self) -> Signature:
+        """The fields whose bits `inputs` are."""
+        return bit_signature(self.inputs)
 
     def members(self) -> Iterable[Program]:
         """Every member, the preferred ones first."""
         raise InputError(f"the class {self.name} does not list its members()")
 
-    def fit(self, examples: Mapping[int, bool], max_size: int | None) -> Program | None:
-        """A member of at most that size that has these values at these points, or None."""
+    def fit(self, examples: Mapping[int, Any], max_size: int | None) -> Program | None:
+        """A member of at most that size that has these values at these points, or None.
+
+        A value that is no bool is given as its code, which `type.value` turns into the value.
+        """
         return self.fit_labels(examples, UNLIMITED, max_size)
 
     def contains(self, program: Program) -> bool:
@@ -70,7 +86,7 @@ class ProgramClass(Plugin):
 
     @property
     def _has_own_fit(self) -> bool:
-        return type(self).fit is not ProgramClass.fit
+        return self.__class__.fit is not ProgramClass.fit
 
     @cached_property
     def _listed(self) -> tuple[list[Program], Iterator[Program]]:
@@ -93,6 +109,8 @@ class ProgramClass(Plugin):
     def _checked(self, program: object) -> Program:
         if not isinstance(program, Program) or program.inputs != self.inputs:
             raise InputError(f"{self.name} must give Programs over self.inputs, not {program!r}")
+        if program.type != self.type:
+            raise InputError(f"{self.name} must give values of {self.type}, not {program.type}")
         return program
 
     def listed(self) -> list[Program]:
@@ -101,31 +119,52 @@ class ProgramClass(Plugin):
     def fit_labels(
         self, labels: Mapping[int, Any], budget: Budget, max_size: int | None
     ) -> Program | None:
-        return self.fit_sample(Sample.of(self.inputs, labels, budget), budget, max_size)
+        """Like `fit`, within a deadline."""
+        if self.type == BOOL:
+            return self.fit_sample(Sample.of(self.inputs, labels, budget), budget, max_size)
+
+        def first_error(program: Program) -> tuple[int, Any] | None:
+            return next(
+                ((p, code) for p, code in labels.items() if program.code_at(p) != code), None
+            )
+
+        return self._search(first_error, budget, max_size)
 
     def fit_sample(self, sample: Sample, budget: Budget, max_size: int | None) -> Program | None:
+        """Like `fit`, for a Boolean output whose examples are on a table."""
+
+        def first_error(program: Program) -> tuple[int, Any] | None:
+            sample.table.tidy()
+            point = sample.table.lowest(sample.errors(program))
+            return None if point is None else (point, not program.code_at(point))
+
+        return self._search(first_error, budget, max_size)
+
+    def _search(self, first_error: FirstError, budget: Budget, most: int | None) -> Program | None:
         if self._has_own_fit:
-            return self._fit_by_examples(sample, budget, max_size)
+            return self._fit_by_examples(first_error, budget, most)
         for member in self._listing():
             budget.check()
-            sample.table.tidy()
-            if (max_size is None or member.size <= max_size) and not sample.errors(member):
+            if (most is None or member.size <= most) and first_error(member) is None:
                 return member
         return None
 
-    def _fit_by_examples(self, sample: Sample, budget: Budget, most: int | None) -> Program | None:
+    def _fit_by_examples(
+        self, first_error: FirstError, budget: Budget, most: int | None
+    ) -> Program | None:
         """Regions hold many points, so `fit` is shown only those that an earlier try got wrong."""
-        examples: dict[int, bool] = {}
+        examples: dict[int, Any] = {}
         while (found := call_plugin(self, "fit", dict(examples), most)) is not None:
             budget.check()
             program = self._checked(found)
             if most is not None and program.size > most:
                 raise InputError(f"{self.name}: fit() gave {program}, above the max_size {most}")
-            if any(program(point) != value for point, value in examples.items()):
+            if any(program.code_at(point) != value for point, value in examples.items()):
                 raise InputError(f"{self.name}: fit() gave {program}, which breaks an example")
-            if (point := sample.table.lowest(sample.errors(program))) is None:
+            if (error := first_error(program)) is None:
                 return program
-            examples[point] = not program(point)
+            point, value = error
+            examples[point] = value
         return None
 
     def cost(self, program: Program) -> int:
@@ -153,7 +192,14 @@ class ProgramClass(Plugin):
         self, knowledge: Knowledge, budget: Budget, max_size: int | None
     ) -> Program | None:
         """Like `fit`, for knowledge that may be too large to list."""
-        return knowledge.fit_with(lambda sample: self.fit_sample(sample, budget, max_size))
+        if self.type == BOOL:
+            return knowledge.fit_with(lambda sample: self.fit_sample(sample, budget, max_size))
+
+        def first_error(program: Program) -> tuple[int, Any] | None:
+            point = knowledge.refute(program)
+            return None if point is None else (point, knowledge.value_at(point))
+
+        return self._search(first_error, budget, max_size)
 
     def minimize(
         self, target: Knowledge, program: Program, budget: Budget
@@ -166,7 +212,7 @@ class ProgramClass(Plugin):
 
     def refuting_labels(self, knowledge: Knowledge, budget: Budget) -> dict[int, Any]:
         """Known points that no member fits, once it is proved that none fits them all."""
-        if knowledge.care.signature is None:
+        if self.signature.is_bits:
             return knowledge.sample().labels()
         labels = dict(knowledge.examples)
         while program := self.fit_labels(labels, budget, self.max_size):

@@ -8,9 +8,9 @@ from attrs import field, frozen
 from cegis.core.answers import Answer, Counterexample, NoneNearby, Verified
 from cegis.core.rules.builtin import AnyMismatch
 from cegis.core.rules.rule import Query, Rule, certified_region
-from cegis.logic.fields import Field, Signature, read_point
+from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import Formula, const
-from cegis.logic.points import PointLike, to_bits
+from cegis.logic.points import PointLike
 from cegis.logic.programs import Program
 from cegis.logic.types import BOOL, Type
 from cegis.runtime.budget import UNLIMITED, Budget
@@ -47,8 +47,7 @@ class Problem:
     types: Mapping[str, Type] = field(factory=dict)  # of the outputs that are not bool
 
     @property
-    def signature(self) -> Signature | None:
-        """The fields, if the inputs are their bits."""
+    def signature(self) -> Signature:
         return self.care.signature
 
     def type_of(self, output: str) -> Type:
@@ -61,6 +60,11 @@ class Problem:
     def parameters_of(self, output: str) -> tuple[str, ...]:
         return self.parameters.get(output, self.inputs)
 
+    def signature_of(self, output: str) -> Signature:
+        if output in self.parameters:
+            return bit_signature(self.parameters[output])
+        return self.signature
+
 
 class Question(NamedTuple):
     """In synthesis: are these `programs` right, and if not, where does `rule` say they fail?
@@ -72,12 +76,16 @@ class Question(NamedTuple):
     subject: Any  # a candidate or a point; for "example", a label
     radius: Any = None
     anchor: int = 0
-    inputs: tuple[str, ...] = ()
+    signature: Signature = bit_signature(())
     rule: Rule = AnyMismatch()
     number: int = 0  # from 1, within the problem
     seed: str = ""  # of this question's random draws, so that they do not depend on earlier ones
     budget: Budget = UNLIMITED
-    signature: Signature | None = None
+    guess: bool | None = None  # a self-directed learner's, at the label that it asks for
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.signature.bits
 
     @property
     def programs(self) -> Candidate:
@@ -90,19 +98,19 @@ class Question(NamedTuple):
 
     def counterexample(self, point: PointLike, expected: Any = ...) -> Counterexample:
         """The answer "it is wrong here", about one output. A bool needs no `expected` value."""
-        number = read_point(point, self.inputs, self.signature, "the answer")
+        number = self.signature.point(point, "the answer")
         ((name, program),) = self.programs.items()
-        output, actual = Field(name, getattr(program, "type", BOOL)), program(number)
+        output, actual = Field(name, program.type), program(number)
         if expected is ... and output.type != BOOL:
             raise InputError(f"say which value of {output.type} is expected there")
         value = not actual if expected is ... else output.type.value(output.code(expected))
-        return Counterexample(
-            self.query.values(number),
+        return Counterexample.at(
+            self.signature,
+            number,
             {name: value},
             {name: actual},
             self.rule.distance(self.query, number),
-            bits=None if self.signature is None else to_bits(number, len(self.inputs)),
-            nulls=(name,) * (value is None),
+            nulls=(name,) if value is None else (),
         )
 
 
@@ -118,8 +126,8 @@ class Round(Generic[A]):
     def point(self) -> int | None:
         """The counterexample."""
         if isinstance(self.answer, Counterexample):
-            asked, given = self.question, self.answer.bits or self.answer.inputs
-            return read_point(given, asked.inputs, asked.signature, "the counterexample")
+            given = self.answer.bits or self.answer.inputs
+            return self.question.signature.point(given, "the counterexample")
         return None
 
 

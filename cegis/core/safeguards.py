@@ -85,9 +85,7 @@ class Safeguards:
         query = Query(
             history.inputs, anchor, radius if rule.uses_anchor or rule.uses_radius else None
         )
-        if history.signature is not None and not holds(
-            history.signature.valid, anchor, history.inputs
-        ):
+        if not holds(history.signature.valid, anchor, history.inputs):
             raise InputError(f"{policy.name} chose an anchor whose bits stand for no values")
         self._asked = self._asked if history.passes else set()
         may_differ = depends_on_history(rule) and history.passes < _MAX_IDLE_ROUNDS

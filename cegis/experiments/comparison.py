@@ -15,7 +15,7 @@ from cegis.experiments.design.plan import Plan
 from cegis.experiments.running.assignments import Assignment, Receipt
 from cegis.experiments.running.executors import cluster_executor, local_executor
 from cegis.experiments.running.folder import Folder
-from cegis.jobs.run.options import check_count
+from cegis.jobs.run.settings import check_count
 from cegis.runtime.files import StrPath
 from cegis.runtime.version import __version__
 

@@ -9,12 +9,12 @@ from cegis.formats.candidates import (
     read_programs,
 )
 from cegis.formats.reading import READ_FORMATS, parse_spec, read_spec
-from cegis.formats.writing import EMIT_FORMATS, emit, format_of_path
+from cegis.formats.writing import WRITERS, emit, format_of_path
 from cegis.logic.programs import formula_text
 
 __all__ = [
-    "EMIT_FORMATS",
     "READ_FORMATS",
+    "WRITERS",
     "emit",
     "format_of_path",
     "formula_text",

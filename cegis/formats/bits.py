@@ -15,7 +15,7 @@ from cegis.formats.tables.measurements import Measured
 from cegis.formats.tables.observations import Observations
 from cegis.formats.tables.outcomes import Codes, code_like, is_bits
 from cegis.formats.tables.vocabularies.numerals import number_of, plain_value
-from cegis.logic.fields import Field
+from cegis.logic.fields import Field, bit_signature
 from cegis.logic.formula import FALSE, TRUE, Formula, any_of, at_most, ite
 from cegis.logic.names import quote
 from cegis.logic.programs import Program
@@ -30,7 +30,7 @@ _NOTE = "each test on a column is read as one bit, such as {}"
 
 def in_bits(spec: Spec) -> Spec:
     """The same problem with no fields. Observations get a bit for each test on a column."""
-    if spec.signature is None:
+    if spec.signature.is_bits:
         return spec
     if isinstance(spec.table, Observations):
         table = observations_in_bits(spec.table, spec.outputs)
@@ -45,7 +45,8 @@ def in_bits(spec: Spec) -> Spec:
                 spec.source,
             )
     bits = tuple(bit for field in outputs for bit in field.bits)
-    return evolve(spec, outputs=bits, signature=None, types={}, outcomes={}, stated={}, table=None)
+    untyped = evolve(spec, outputs=bits, signature=bit_signature(spec.inputs), types={})
+    return evolve(untyped, outcomes={}, stated={}, table=None)
 
 
 def observations_in_bits(
@@ -107,7 +108,7 @@ def _text(field: Field, code: int) -> str:
 
 def test_named(name: str, spec: Spec) -> str | None:
     """The test on a field that the name of a bit stands for, in the spec language."""
-    if spec.signature is None or name in spec.signature.names:
+    if name in spec.signature.names:
         return None
     for field in spec.signature:
         if name in field.bits:
@@ -136,7 +137,7 @@ def _constant(field: Field, text: str, spec: Spec) -> str:
 
 def with_tests(text: str, spec: Spec) -> str:
     """Programs in which the names of bits have become the tests that they stand for."""
-    values = {v for field in spec.signature or () for v in getattr(field.type, "values", ())}
+    values = {v for field in spec.signature for v in getattr(field.type, "values", ())}
 
     def replacement(match: re.Match[str]) -> str:
         if match[0].startswith("#") or "\\" in match[0] or match[0][1:-1] in values:
@@ -175,7 +176,6 @@ def joined_values(programs: Mapping[str, Program], spec: Spec, source: str) -> d
 
 def _one_of(by_code: Mapping[int, Formula], spec: Spec, source: str) -> Program:
     """Where not exactly one of the formulas holds, it gives a value that is wrong there."""
-    assert spec.signature is not None
     output = spec.field_of(spec.outputs[0])
     for code in spec.allowed.keys() - by_code.keys():
         name = f"{output.name}={_text(output, code)}"

@@ -20,7 +20,7 @@ from cegis.formats.reading import (
 )
 from cegis.formats.text import decode, read_bytes, shown
 from cegis.formats.typed_candidates import joined_bits, signals_of, typed_programs_of
-from cegis.logic.fields import Signature
+from cegis.logic.fields import Signature, as_signature
 from cegis.logic.formula import Formula, calls_in, substitute, support, var, variables
 from cegis.logic.notation import plain
 from cegis.logic.points import Cube
@@ -52,11 +52,12 @@ def parse_program(
         inputs = declared if ":" in inputs else declared.names
     if isinstance(type, str):
         type = parse_signature(f"value: {type}").fields[0].type
-    if isinstance(inputs, Sequence) and (program := printed_normal_form(str(text), tuple(inputs))):
+    signature = None if inputs is None else as_signature(inputs)
+    if signature is not None and (program := printed_normal_form(str(text), signature)):
         return program
     from cegis.formats.language.programs import one_program
 
-    return one_program(decode(text, "<program>"), inputs, "<program>", type)
+    return one_program(decode(text, "<program>"), signature, "<program>", type)
 
 
 def parse_signature(text: str) -> Signature:
@@ -76,7 +77,7 @@ def parse_programs(text: str, spec: Spec, *, source: str = "<program>") -> dict[
     from cegis.formats.language.programs import named_programs
 
     text = decode(text, source)
-    if spec.signature is None or '"' not in text:
+    if spec.signature.is_bits or '"' not in text:
         return named_programs(text, spec, source)
     from cegis.formats import bits
 
@@ -119,7 +120,7 @@ class CandidateFile:
             return None
         from cegis.formats.tables.reader import candidate_draft
 
-        as_rules = spec.signature is not None
+        as_rules = not spec.signature.is_bits
         return candidate_draft(self.data, self.format, self.source, table, as_rules=as_rules)
 
     def programs(
@@ -138,7 +139,7 @@ def programs_of_table(
     from cegis.formats import bits
     from cegis.formats.tables.candidates import lists_for, refuse_open_outputs
 
-    if spec.signature is not None:
+    if not spec.signature.is_bits:
         if any(bits.value_named(name, spec) for name in table.programs):
             return bits.joined_values(table.programs, spec, table.source)
         return dict(lists_for(table, spec))
@@ -211,7 +212,7 @@ def _from_json(text: str, spec: Spec, source: str) -> dict[str, Program]:
         if name not in spec.outputs and not bits.value_named(name, spec):
             raise InputError(f"the spec has no output {shown(name)}", source)
         try:
-            inputs = spec.signature or spec.parameters_of(name)
+            inputs = spec.signature_of(name)
             type = spec.field_of(name).type
             programs[name] = parse_program(
                 bits.with_tests(_stored(text, spec), spec), inputs, type=type
@@ -228,11 +229,9 @@ def programs_of(circuit: Spec, spec: Spec, *, by_position: bool = False) -> dict
         from cegis.formats.tables.candidates import table_for
 
         return programs_of_table(table_for(draft, spec), spec, by_position=by_position)
-    if spec.signature is not None and circuit.signature is not None:
-        return typed_programs_of(circuit, spec)
-    if spec.signature is not None:
+    if not spec.signature.is_bits:
         return _over_fields(circuit, spec, by_position)
-    if circuit.signature is not None:
+    if not circuit.signature.is_bits:
         circuit = _circuit_of(typed_programs_of(circuit, circuit), circuit.inputs, source)
     functions = _functions(circuit)
     renaming: dict[str, str] = {}
@@ -271,8 +270,9 @@ def _over_fields(circuit: Spec, spec: Spec, by_position: bool) -> dict[str, Prog
     """A circuit's signals are the bits of the fields, or tests on them such as `age<=30`."""
     from cegis.formats import bits
 
+    if not circuit.signature.is_bits:
+        return typed_programs_of(circuit, spec)
     signature, source = spec.signature, circuit.source
-    assert signature is not None
     tests = {
         name: parse_program(test, signature).formula
         for name in circuit.inputs

@@ -20,7 +20,7 @@ from cegis.formats.tables.outcomes import Codes
 from cegis.formats.tables.rule_table import RuleTable
 from cegis.formats.tables.rules import rule_table
 from cegis.formats.tables.vocabularies.bits import bit_of
-from cegis.logic.fields import Field, Signature
+from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import substitute, var
 from cegis.logic.names import quote
 from cegis.logic.spec import Spec
@@ -107,7 +107,8 @@ def _numbered(spec: Spec, *_: object) -> Spec:
     inputs = tuple(f"x{index}" for index in range(len(spec.inputs)))
     names = {name: var(number) for name, number in zip(spec.inputs, inputs, strict=True)}
     assume, constraint = substitute([spec.assume, spec.constraint], names)
-    return evolve(spec, inputs=inputs, assume=assume, constraint=constraint)
+    numbered = evolve(spec, inputs=inputs, signature=bit_signature(inputs))
+    return evolve(numbered, assume=assume, constraint=constraint)
 
 
 def _observed_as(spec: Spec, header: Record, fields: str | None) -> Spec:
@@ -123,7 +124,7 @@ def _observed_as(spec: Spec, header: Record, fields: str | None) -> Spec:
     known = {field.name: (field, codes) for field, codes in table.labels.items()}
     labels = dict(known.get(name) or _label_named(name, table) for name in header["outputs"])
     found = evolve(table, inputs=inputs, labels=labels)
-    return evolve(found.spec(), signature=None if fields is None else found.signature)
+    return found.spec() if fields is None else evolve(found.spec(), signature=found.signature)
 
 
 def _bit_named(name: str, columns: Sequence[Column]) -> Measured:

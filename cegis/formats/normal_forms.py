@@ -6,12 +6,16 @@ Logs and the final check read back programs of thousands of terms. Any other tex
 from collections.abc import Mapping
 from functools import lru_cache
 
+from cegis.logic.fields import Signature
 from cegis.logic.names import quote
 from cegis.logic.points import Cube
 from cegis.logic.programs import CNF, DNF, DecisionList, Program
 
 
-def printed_normal_form(text: str, inputs: tuple[str, ...]) -> Program | None:
+def printed_normal_form(text: str, signature: Signature) -> Program | None:
+    if not signature.is_bits:
+        return None
+    inputs = signature.bits
     literals = _literals(inputs)
     try:
         if text in ("true", "false"):

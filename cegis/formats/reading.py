@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Unpack
 from attrs import evolve
 
 from cegis.formats.foreign import refuse_foreign, refuse_packed
-from cegis.formats.tables.options import Names, TableKeywords, TableOptions
+from cegis.formats.tables.options import TableKeywords, TableOptions
 from cegis.formats.text import check_size, decode, read_bytes, shown
 from cegis.logic.spec import Spec
 from cegis.runtime.errors import InputError, close_match
 from cegis.runtime.files import StrPath
+from cegis.runtime.keywords import takes
 
 if TYPE_CHECKING:
     from cegis.formats.tables.rule_table import RuleTable
@@ -34,7 +35,6 @@ READ_FORMATS = (*_READERS, *TABLE_FORMATS)
 _ALIASES = {
     **{"aag": "aiger", "aig": "aiger", "cnf": "dimacs", "espresso": "pla", "tab": "tsv"},
     **{"sl": "sygus", "sy": "sygus", "smt": "smt2", "smtlib": "smt2", "smt-lib": "smt2"},
-    **{"py": "python", "h": "c", "v": "verilog", "sv": "verilog"},
     **{"md": "markdown"} | dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), "workbook"),
 }
 _SIGNS = {  # a line that no other format has
@@ -52,30 +52,28 @@ _SIGNS = {  # a line that no other format has
 }
 
 
+@takes(TableKeywords)
 def read_spec(
     path: StrPath,
     *,
     format: str | None = None,
-    target: Names = None,
     **table: Unpack[TableKeywords],
 ) -> Spec:
     """Read a spec in any format. "-" is standard input. The other keywords are a table's."""
     data, source = read_bytes(path)
-    return parse_spec(
-        data, format=format or _format_of(data, source), source=source, target=target, **table
-    )
+    return parse_spec(data, format=format or _format_of(data, source), source=source, **table)
 
 
+@takes(TableKeywords)
 def parse_spec(
     text: str | bytes,
     *,
     format: str = "cegis",
     source: str = "<text>",
-    target: Names = None,
     **table: Unpack[TableKeywords],
 ) -> Spec:
     """Like `read_spec`, for content at hand."""
-    format, options = format_named(format, READ_FORMATS), TableOptions(target=target, **table)
+    format, options = format_named(format, READ_FORMATS), TableOptions(**table)
     check_size(text, source)
     if format != "workbook":
         refuse_packed(text, source)
@@ -97,7 +95,6 @@ def read_rule_table(
     path: StrPath,
     *,
     format: str | None = None,
-    target: Names = None,
     **table: Unpack[TableKeywords],
 ) -> "RuleTable":
     """The rows of a table as rules, even if they conflict."""
@@ -108,7 +105,7 @@ def read_rule_table(
     format = format_named(format or _format_of(data, source), READ_FORMATS)
     if format not in TABLE_FORMATS:
         raise InputError(f"expected a rule table, in one of {', '.join(TABLE_FORMATS)}", source)
-    return rule_table(parse_draft(data, format, source, TableOptions(target=target, **table)))
+    return rule_table(parse_draft(data, format, source, TableOptions(**table)))
 
 
 def _format_of(data: bytes, source: str) -> str:

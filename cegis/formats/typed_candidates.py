@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 
-from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE, any_of
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldExpression
@@ -12,7 +11,7 @@ from cegis.runtime.errors import InputError
 
 def typed_programs_of(given: Spec, spec: Spec) -> dict[str, Program]:
     """Where it fixes no single value, a candidate gives the first."""
-    ours, theirs = (s.signature or Signature(tuple(map(Field, s.inputs))) for s in (given, spec))
+    ours, theirs = given.signature, spec.signature
     for field in ours:
         if field not in theirs.fields:
             raise InputError(f"the spec has no input `{field}`; it has `{theirs}`", given.source)
@@ -44,7 +43,6 @@ def signals_of(spec: Spec) -> Spec:
 
 def joined_bits(bits: Mapping[str, Program], spec: Spec, source: str) -> dict[str, Program]:
     """A program for each output of which the circuit has bits."""
-    assert spec.signature is not None
     programs: dict[str, Program] = {}
     for output in (spec.field_of(name) for name in spec.outputs):
         lacking = [bit for bit in output.bits if bit not in bits]

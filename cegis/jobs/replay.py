@@ -14,7 +14,7 @@ from cegis.core.rules.rule import Rule, admitted_region, certified_region, depen
 from cegis.jobs.logs.file import LogFile, read_log
 from cegis.jobs.logs.opening import require_same_spec, spec_for_log
 from cegis.jobs.logs.rounds import logged_queries, program_from_text, reading_record
-from cegis.jobs.run.options import Options, resolve_options
+from cegis.jobs.run.settings import Settings, settings_for
 from cegis.logic.points import Cube, to_bits, to_point
 from cegis.oracles.checker import EquivalenceChecker
 from cegis.oracles.coerce import as_spec
@@ -51,7 +51,7 @@ def replay(
     budget, logged = Budget().within(timeout), read_log(log)
     oracle = SpecOracle(spec_for_log(as_spec(spec), log), "z3")
     require_same_spec(logged, oracle.spec.digest())
-    options, has_class = _options(logged, oracle, rule, program_class)
+    settings, has_class = _settings(logged, oracle, rule, program_class)
     by_problem = [(problem, logged_queries(logged, problem)) for problem in oracle.problems()]
     checked, lists = 0, "examples" in logged.header["settings"]
     placed = {query.line for _, queries in by_problem for query in queries}
@@ -62,15 +62,15 @@ def replay(
         for problem, queries in by_problem:
             checker = oracle.checker_of(problem.outputs)
             classes = (
-                options.classes_for(problem, oracle.spec)
-                if has_class and depends_on_history(options.rule)
+                settings.classes_for(problem, oracle.spec)
+                if has_class and depends_on_history(settings.rule)
                 else {}
             )
-            history = options.history_for(problem, classes, budget)
+            history = settings.history_for(problem, classes, budget)
             for query in queries:
                 budget.check()
-                line, round = query.line, query.round(problem, options.rule)
-                if depends_on_history(options.rule) and query.was_answered:
+                line, round = query.line, query.round(problem, settings.rule)
+                if depends_on_history(settings.rule) and query.was_answered:
                     history.candidate = round.question.programs
                     round = query.round(problem, history.fixed_rule(), history.candidate)
                     with suppress(OracleError):  # a false line, which is named below
@@ -88,26 +88,25 @@ def replay(
     return Replay("faulty" if faults else status, checked, tuple(sorted(faults)))
 
 
-def _options(
+def _settings(
     log: LogFile, oracle: SpecOracle, rule: str | Rule | None, kind: ClassLike | None
-) -> tuple[Options, bool]:
-    """The run's options, and whether its class is at hand."""
+) -> tuple[Settings, bool]:
+    """The run's settings, and whether its class is at hand."""
     with reading_record(log, 1):
-        settings = log.header["settings"]
-        name = settings["rule"]
-        chosen = logged_rule(name, settings["rule_settings"]) if rule is None else get_rule(rule)
+        logged = log.header["settings"]
+        name = logged["rule"]
+        chosen = logged_rule(name, logged["rule_settings"]) if rule is None else get_rule(rule)
         if tuple(log.header["inputs"]) != oracle.inputs:
             raise InputError("the spec has other inputs")
-        kind = kind or (settings["class"] if settings["class"] in CLASS_NAMES else None)
-        given = {
-            key: settings[key] for key in ("width", "max_size", "blind", "seed", "anchor", "radius")
-        }
-        options = resolve_options(
-            oracle, given | {"rule": chosen, "program_class": kind or "dnf"}, False
-        )[0]
+        kind = kind or (logged["class"] if logged["class"] in CLASS_NAMES else None)
+        keys = ("width", "max_size", "blind", "seed", "anchor", "radius")
+        options = {key: logged[key] for key in keys}
+        settings, _ = settings_for(
+            oracle, options | {"rule": chosen, "program_class": kind or "dnf"}
+        )
     if chosen is None:
         raise InputError(f"the run used the rule {name}; give it again (--rule)", log.path, 1)
-    return options, kind is not None
+    return settings, kind is not None
 
 
 def _faults(

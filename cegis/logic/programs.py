@@ -8,10 +8,12 @@ from typing import Any
 from attrs import field, frozen
 
 from cegis.logic.bitsets import holds
+from cegis.logic.fields import Signature, bit_signature
 from cegis.logic.formula import Formula, const, cover, variables, walk
 from cegis.logic.names import quote, smt_symbol
 from cegis.logic.notation import SMT_LIB, plain, write, write_unfolded
 from cegis.logic.points import Cube, PointLike, to_point
+from cegis.logic.types import BOOL, Type
 from cegis.runtime.errors import InputError
 
 _MAX_UNFOLDED_NODES = 2_000_000
@@ -25,6 +27,16 @@ class Program(ABC):
 
     __slots__ = ()
     inputs: tuple[str, ...]
+
+    @property
+    def signature(self) -> Signature:
+        """The fields whose bits the `inputs` are."""
+        return bit_signature(tuple(self.inputs))
+
+    @property
+    def type(self) -> Type:
+        """Of its value."""
+        return BOOL
 
     @property
     @abstractmethod
@@ -50,7 +62,7 @@ class Program(ABC):
         return str(self._as_expression())
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {self}>"
+        return f"<{self.__class__.__name__} {self}>"
 
     def _as_expression(self) -> "Expression":
         return Expression(self.inputs, self.formula)
@@ -127,8 +139,22 @@ def _cubes(pairs: Iterable[tuple[int, int]]) -> tuple[Cube, ...]:
     return tuple([pair if isinstance(pair, Cube) else Cube(*pair) for pair in pairs])
 
 
+class NormalForm(Program):
+    """A program of cubes: a DNF, a CNF or a decision list."""
+
+    __slots__ = ()
+
+    @abstractmethod
+    def as_list(self) -> "DecisionList":
+        """The same function, with a rule for each term or clause."""
+
+    @property
+    def literals(self) -> int:
+        return sum(cube.width for cube, _ in self.as_list().rules)
+
+
 @frozen(repr=False)
-class DNF(Program):
+class DNF(NormalForm):
     """An OR of terms."""
 
     inputs: tuple[str, ...]
@@ -142,9 +168,8 @@ class DNF(Program):
     def size(self) -> int:
         return len(self.terms)
 
-    @property
-    def literals(self) -> int:
-        return sum(term.width for term in self.terms)
+    def as_list(self) -> "DecisionList":
+        return DecisionList(self.inputs, tuple((term, True) for term in self.terms), False)
 
     @property
     def smt2(self) -> str:
@@ -155,7 +180,7 @@ class DNF(Program):
 
 
 @frozen(repr=False)
-class CNF(Program):
+class CNF(NormalForm):
     """An AND of clauses. Each clause is kept as the cube of points that it excludes."""
 
     inputs: tuple[str, ...]
@@ -169,9 +194,8 @@ class CNF(Program):
     def size(self) -> int:
         return len(self.excluded)
 
-    @property
-    def literals(self) -> int:
-        return sum(cube.width for cube in self.excluded)
+    def as_list(self) -> "DecisionList":
+        return DecisionList(self.inputs, tuple((cube, False) for cube in self.excluded), True)
 
     @property
     def smt2(self) -> str:
@@ -187,7 +211,7 @@ class CNF(Program):
 
 
 @frozen(repr=False)
-class DecisionList(Program):
+class DecisionList(NormalForm):
     """Rules tried in order, then a default. The default is not counted in the size."""
 
     inputs: tuple[str, ...]
@@ -206,9 +230,8 @@ class DecisionList(Program):
     def size(self) -> int:
         return len(self.rules)
 
-    @property
-    def literals(self) -> int:
-        return sum(term.width for term, _ in self.rules)
+    def as_list(self) -> "DecisionList":
+        return self
 
     @property
     def smt2(self) -> str:

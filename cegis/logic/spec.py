@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from attrs import evolve, field, frozen
+from attrs import Factory, evolve, field, frozen
 
-from cegis.logic.fields import Field, Signature
+from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import (
     FALSE,
     TRUE,
@@ -38,6 +38,8 @@ _MAX_SPLIT_STEPS = 200_000  # shared definitions could otherwise unfold exponent
 
 @frozen(eq=False, repr=False)
 class Spec:
+    """What is asked of some outputs: wherever `assume` holds, they must meet `constraint`."""
+
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     constraint: Formula  # over the inputs and calls of the outputs
@@ -52,8 +54,10 @@ class Spec:
     notes: tuple[str, ...] = field(default=(), kw_only=True)  # how the file was read
     reading: Mapping[str, Any] | None = field(default=None, kw_only=True)  # of a table, as JSON
     warnings: tuple[str, ...] = field(default=(), kw_only=True)
-    # Of a typed spec: the fields whose bits `inputs` are. `assume` includes their validity.
-    signature: Signature | None = field(default=None, kw_only=True)
+    # The fields whose bits `inputs` are. `assume` includes their validity.
+    signature: Signature = field(
+        default=Factory(lambda spec: bit_signature(spec.inputs), takes_self=True), kw_only=True
+    )
     # Of the outputs that are not bool. Their calls are named after their bits.
     types: Mapping[str, Type] = field(factory=dict, kw_only=True)
     # For such an output, a few codes that between them stand for all: by default, all.
@@ -98,13 +102,19 @@ class Spec:
     def parameters_of(self, output: str) -> tuple[str, ...]:
         return self.parameters.get(output, self.inputs)
 
+    def signature_of(self, output: str) -> Signature:
+        """The fields that the output's program may read."""
+        if output in self.parameters:
+            return bit_signature(self.parameters[output])
+        return self.signature
+
     def field_of(self, output: str) -> Field:
         return Field(output, self.types.get(output, BOOL))
 
     def digest(self) -> str:
         """A hash of what is asked: comments, layout and line ends do not change it."""
         digest = hashlib.sha256(repr((self.inputs, self.outputs)).encode())
-        if self.signature is not None:
+        if not self.signature.is_bits:
             digest.update(
                 " ".join(map(str, (self.signature, *map(self.field_of, self.outputs)))).encode()
             )
@@ -197,7 +207,8 @@ class Spec:
         if len(renaming) < len(args) or support(self.assume, self.constraint) - renaming.keys():
             return self
         assume, constraint = substitute([self.assume, self.constraint], renaming)
-        return evolve(self, inputs=names, assume=assume, constraint=constraint, parameters={})
+        renamed = evolve(self, inputs=names, signature=bit_signature(names), parameters={})
+        return evolve(renamed, assume=assume, constraint=constraint)
 
     def requires(self, value: int) -> Formula:
         """For a spec that `is_function`: the inputs at which every other value is forbidden."""

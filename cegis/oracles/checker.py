@@ -12,7 +12,7 @@ from cegis.core.rules.rule import Query, Rule
 from cegis.core.rules.search import best_point
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, calls_in, support, walk
-from cegis.logic.points import to_bits, to_point, to_values
+from cegis.logic.points import to_point
 from cegis.logic.spec import Spec
 from cegis.oracles.relations import forced_values, ground
 from cegis.runtime.budget import Budget
@@ -32,13 +32,13 @@ class EquivalenceChecker:
 
     def __init__(self, spec: Spec, backend: str = "auto", *, many: bool = False) -> None:
         """If `many` candidates will come, a typed spec is worth a decision diagram."""
-        self._on_diagram = many and backend == "auto" and spec.signature is not None
+        self._on_diagram = many and backend == "auto" and not spec.signature.is_bits
         self.spec, self._backend = spec, backend
         self._engine: Engine | None = None
 
     @cached_property
     def care(self) -> PointSet:
-        return PointSet(self.spec.inputs, self.spec.care, signature=self.spec.signature)
+        return PointSet(self.spec.signature, self.spec.care)
 
     def engine(self, budget: Budget) -> Engine:
         if self._engine is None:
@@ -115,20 +115,20 @@ class EquivalenceChecker:
         expected = {
             f.name: f.type.value(forced[f.name]) if f.name in forced else None for f in outputs
         }
-        return Counterexample(
-            spec.signature.values(point) if spec.signature else to_values(point, spec.inputs),
+        return Counterexample.at(
+            spec.signature,
+            point,
             expected,
             {field.name: field.type.value(_code(field, given)) for field in outputs},
             distance,
             relation=all_of(relations) if relations else None,
-            bits=None if spec.signature is None else to_bits(point, len(spec.inputs)),
             nulls=tuple(name for name in forced if expected[name] is None),
         )
 
     @staticmethod
     def _as_called(group: Spec, output: str, functions: Functions) -> Formula:
         """The output over the inputs: as it stands, or else as the spec first calls it."""
-        if group.is_pointwise or group.signature is not None:
+        if group.is_pointwise:
             return functions[output]
         for node in calls_in(group.constraint):
             if node.data == output:
@@ -142,7 +142,7 @@ def _code(field: Field, bits: Mapping[str, bool]) -> int:
 
 def check_assumptions(spec: Spec, budget: Budget) -> tuple[str, ...]:
     """Refuse assumptions that no input meets. SyGuS allows them, so there they get a warning."""
-    if spec.assume is (TRUE if spec.signature is None else spec.signature.valid):
+    if spec.assume is spec.signature.valid:
         return ()
     if spec.table is not None and spec.assume.op == "cover":  # it lists its rows
         return ()

@@ -9,7 +9,7 @@ from attrs import evolve
 
 from cegis import formats
 from cegis.formats.conditions.syntax import is_python, precedence_clash
-from cegis.logic.fields import Signature
+from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula, all_of, substitute, variables
 from cegis.logic.names import quote
 from cegis.logic.programs import Program
@@ -26,8 +26,6 @@ from cegis.oracles.forms import (
     text_of,
 )
 from cegis.runtime.errors import InputError, close_match
-
-__all__ = ["as_condition", "as_functions", "as_program", "as_spec", "is_file", "is_formula"]
 
 # No formula has a dot outside quotes, comments and numbers, so this is none.
 _FILE_NAME = re.compile(r'[^"\n]*\.(?!\d+$)\w+')
@@ -53,7 +51,7 @@ def as_spec(given: Any, inputs: Inputs | None = None, assume: Any = None) -> Spe
         raise InputError("a spec cannot be a Python bool; equality of formulas is ~(a ^ b), not ==")
     else:
         spec = _of_programs(given if isinstance(given, Mapping) else {"y0": given}, inputs, assumed)
-    conditions = [as_condition(c, spec.inputs, spec.signature) for c in assumed]
+    conditions = [as_condition(c, spec.signature) for c in assumed]
     if conditions:
         spec = evolve(spec, assume=all_of([spec.assume, *conditions]))
     return spec
@@ -83,11 +81,20 @@ def refuse_ambiguous(*given: Any) -> None:
             raise InputError(f"{clash}, or say which language it is with cegis.Text")
 
 
-def as_condition(given: Any, inputs: tuple[str, ...], signature: Signature | None) -> Formula:
-    given = as_truth(given)
-    if signature is not None:
-        return as_field_program(given, signature).formula
-    return _as_formula(given, inputs, "the spec")
+def as_condition(given: Any, signature: Signature) -> Formula:
+    return _as_functions(as_truth(given), signature, Field("the spec"))["the spec"]
+
+
+def _as_functions(given: Any, signature: Signature, output: Field) -> dict[str, Formula]:
+    """A formula for each bit of the output."""
+    if signature.is_bits:
+        return {output.name: _as_formula(given, signature.bits, output.name)}
+    program = as_field_program(given, signature, output.type)
+    if program.type != output.type and not isinstance(given, Program):
+        raise InputError(f"{output.name} is of type {output.type}, not {program.type}")
+    if program.type != output.type:
+        program = as_field_program(str(program), signature, output.type)
+    return program.functions(output.name)
 
 
 def _as_formula(given: Any, names: tuple[str, ...], output: str) -> Formula:
@@ -110,7 +117,8 @@ def as_functions(
         if len(wanted) != 1:
             raise InputError(f"the spec has {len(wanted)} outputs: give a program for each by name")
         given = {wanted[0]: given}
-    if spec.signature is not None:
+    if not spec.signature.is_bits:
+        by_position = False
         given = _over_fields(given, spec)
     for name in given:
         if name not in spec.outputs:
@@ -121,20 +129,10 @@ def as_functions(
             raise InputError(
                 f"no program for output {name!r}; to check only some, name them (--only)"
             )
-        names, body = spec.parameters_of(name), given[name]
-        if spec.signature is not None:
-            output = spec.field_of(name)
-            typed = as_field_program(body, spec.signature, output.type)
-            if typed.type != output.type and not isinstance(body, Program):
-                raise InputError(f"{name} is of type {output.type}, not {typed.type}")
-            if typed.type != output.type:
-                typed = as_field_program(str(typed), spec.signature, output.type)
-            functions |= typed.functions(name)
-            continue
         if by_position:
-            functions[name] = _in_order(as_program(body), names)
+            functions[name] = _in_order(as_program(given[name]), spec.parameters_of(name))
         else:
-            functions[name] = _as_formula(body, names, name)
+            functions |= _as_functions(given[name], spec.signature_of(name), spec.field_of(name))
     return functions
 
 

@@ -13,7 +13,6 @@ from cegis.core.oracle import Oracle
 from cegis.core.questions import Question, functions_of
 from cegis.core.rules.rule import Rule
 from cegis.logic.fields import Field, Signature
-from cegis.logic.points import to_point
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldExpression, RuleList
 from cegis.logic.spec import Spec
@@ -115,7 +114,7 @@ class FunctionOracle(Oracle):
         listed: Iterable[int] = points.all_points(self._fields)
         if not self.keeps_rule:
             rng, count = Random(0), pac_sample_size(self._epsilon, self._delta, _SURVEY_ROUND)
-            listed = (points.random_point(self._fields, rng) for _ in range(count))
+            listed = (self._fields.random_point(rng) for _ in range(count))
         self._labels.label(self._examples, UNLIMITED)
         self._labels.label(listed, UNLIMITED)
         return self._labels.settle_type()
@@ -139,7 +138,7 @@ class FunctionOracle(Oracle):
             points.formula_of_table(self._fields, [code >> place & 1 for code in codes])
             for place in reversed(range(output.type.width))
         )
-        if self.signature is None:
+        if self.signature.is_bits:
             return Spec.of_functions(self.inputs, {output.name: bits[0]})
         program = FieldExpression(self.signature, output.type, bits, self.source)
         return Spec.of_programs(self.signature, {output.name: program})
@@ -156,7 +155,7 @@ class FunctionOracle(Oracle):
     def _sample(self, question: Question, rng: Random) -> Answer:
         """The guarantee rests on the uniform points alone. The others only find more faults."""
         count = pac_sample_size(self._epsilon, self._delta, question.number)
-        fresh = (points.random_point(self._fields, rng) for _ in range(count))
+        fresh = (self._fields.random_point(rng) for _ in range(count))
         program, labels = question.programs[self._output.name], self._labels
         for source in (self._boundaries, self._examples, fresh):
             for batch in _batches(source):
@@ -169,7 +168,7 @@ class FunctionOracle(Oracle):
                 is_due = source is self._examples or (
                     source is fresh and self._searches <= _MAX_SEARCHES
                 )
-                if self.signature is not None and is_due:
+                if is_due and not self.signature.is_bits:
                     found = dict(self._boundaries)
                     search = points.search_boundaries(self._fields, point, labels.codes, found)
                     labels.label(search, question.budget)
@@ -195,7 +194,7 @@ def _result(output: str, parameters: Parameters) -> tuple[str, Type | None]:
             return field.name, Enum(tuple(None if v == "null" else v for v in field.type.values))
         return field.name, field.type
     fields = parameters.signature
-    if is_silent(parameters.returns) and fields.names == fields.bits:
+    if is_silent(parameters.returns) and fields.has_only_bools:
         return output, BOOL
     return output, read_annotation(parameters.returns).type
 
@@ -211,10 +210,7 @@ def _example(given: Any, fields: Signature, output: str) -> tuple[int, Any]:
         given, value = given
     elif isinstance(given, Mapping) and output not in fields.names:
         value = given.get(output, ...)
-    is_bits = fields.names == fields.bits and not (isinstance(given, str) and "=" in given)
-    point = (
-        to_point(given, fields.bits, "an example") if is_bits else fields.point(given, "an example")
-    )
+    point = fields.for_outputs([]).point(given, "an example")
     return point, plain_value(value)
 
 

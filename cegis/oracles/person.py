@@ -7,7 +7,6 @@ from typing import TextIO
 from cegis.core.answers import Answer, NoneNearby, Verified
 from cegis.core.oracle import Oracle, checked_names
 from cegis.core.questions import Question
-from cegis.logic.points import to_bits
 from cegis.runtime.errors import InputError, OracleError
 from cegis.solvers.background import run_interruptibly
 
@@ -47,17 +46,17 @@ class PersonOracle(Oracle):
         program, size = question.programs[name], len(self.inputs)
         bounded = query.radius is not None and query.radius < size
         self._say(f"\nQuery {question.number}: is this right?  {name} = {program}\n")
-        form, anchor = f"bits for {' '.join(self.inputs)}", to_bits(query.anchor, size)
-        if self.signature is not None:
-            anchor = self.signature.text(query.anchor)
-            form = anchor + f" -> {name}'s value" * bool(self.types)
+        form = anchor = self.signature.text(query.anchor)
+        if self.signature.is_bits:
+            form = f"bits for {' '.join(self.inputs)}"
+        elif self.types:
+            form += f" -> {name}'s value"
         self._say(f"Type ok, or an input where it is wrong, as {form}.\n")
         if wish := _WISHES.get(question.rule.name):
             settings = question.rule.settings()
             wish = wish.format(anchor=anchor, radius=query.radius, **settings)
-            wish += " (of several, the first in binary order)" * (
-                settings.get("ties") == "smallest"
-            )
+            if settings.get("ties") == "smallest":
+                wish += " (of several, the first in binary order)"
             self._say(f"Give {wish}" + (", or type none.\n" if bounded else ".\n"))
         while True:
             self._say("> ")
@@ -71,8 +70,10 @@ class PersonOracle(Oracle):
                 return NoneNearby()
             try:
                 point, arrow, value = line.strip().partition("->")
-                if self.signature is None or not arrow:
-                    return question.counterexample(word if self.signature is None else point)
+                if "=" not in point:
+                    point = "".join(point.split())
+                if not arrow:
+                    return question.counterexample(point)
                 return question.counterexample(point, value.strip())
             except InputError as error:
                 self._say(f"{error}\n")

@@ -16,7 +16,6 @@ from cegis.core.oracle import Oracle, checked_names
 from cegis.core.questions import Problem, Question
 from cegis.core.rules.registry import logged_rule
 from cegis.core.rules.rule import Rule, depends_on_history
-from cegis.logic.formula import TRUE
 from cegis.logic.points import to_bits
 from cegis.oracles.wire import MALFORMED, WIRE_VERSION, answer_from_json, flaw, types_from_json
 from cegis.runtime.budget import UNLIMITED, Budget, Stopped
@@ -60,15 +59,14 @@ class ProcessOracle(Oracle):
     def _read_announcement(self, hello: Record) -> None:
         if hello["version"] != WIRE_VERSION:
             raise ValueError(f"it has version {hello['version']!r}, not {WIRE_VERSION}")
-        self.inputs, self.outputs = checked_names(hello["inputs"]), checked_names(hello["outputs"])
+        self.outputs = checked_names(hello["outputs"])
         self.signature, self.types = types_from_json(hello)
-        self.inputs = self.inputs if self.signature is None else self.signature.bits
+        self.inputs = self.signature.bits
         self._declared = str(hello["rule"]), hello.get("rule_settings")
         self._other_rules = tuple(hello.get("rules", ()))
         rule = logged_rule(self._declared[0], self._declared[1] or {})
         self.default_rule = rule if rule and not depends_on_history(rule) else "any"
         care = hello.get("care", "true")
-        valid = TRUE if self.signature is None else self.signature.valid
         parameters = {name: tuple(names) for name, names in hello.get("parameters", {}).items()}
         related = {name: entry for entry in hello.get("relations", ()) for name in entry["outputs"]}
         self._problems: dict[tuple[str, ...], Problem] = {}
@@ -77,8 +75,8 @@ class ProcessOracle(Oracle):
             outputs = tuple(entry["outputs"])
             text = care if isinstance(care, str) else care.get(name, "true")
             flags = name not in related, bool(entry["pointwise"])
-            points = formats.parse_formula(text, self.inputs) & valid
-            region = PointSet(self.inputs, points, signature=self.signature)
+            points = formats.parse_formula(text, self.inputs) & self.signature.valid
+            region = PointSet(self.signature, points)
             self._problems[outputs] = Problem(region, outputs, *flags, parameters, types=self.types)
 
     def problems(self) -> list[Problem]:

@@ -57,7 +57,7 @@ def _announcement(verifier: Verifier) -> Record:
     care = {outputs: care_text(points) for outputs, points, _, _ in groups}
     return {
         "version": WIRE_VERSION,
-        "inputs": spec.inputs if spec.signature is None else spec.signature.names,
+        "inputs": spec.signature.names,
         **types_to_json(spec.signature, spec.types),
         "outputs": spec.outputs,
         "rule": verifier.rule.name,

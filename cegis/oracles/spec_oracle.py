@@ -33,7 +33,7 @@ class SpecOracle(Oracle):
             calls = [] if spec is group else calls_in(group.constraint)
             aliases = tuple(arg.data for arg in calls[0].args) if calls else None
             care, is_function = _public(spec)
-            points = PointSet(spec.inputs, care, signature=spec.signature)
+            points = PointSet(spec.signature, care)
             flags = is_function, spec.is_pointwise
             problems.append(Problem(points, outputs, *flags, spec.parameters, aliases, spec.types))
         return problems

@@ -12,7 +12,6 @@ from cegis.core.rules.builtin import L1, Hamming
 from cegis.core.rules.registry import get_rule, require_weighted_inputs
 from cegis.core.rules.rule import Query, Rule, depends_on_history
 from cegis.logic.bitsets import evaluate
-from cegis.logic.fields import Field, Signature, read_anchor, read_point
 from cegis.logic.formula import Formula, any_of, const, cover
 from cegis.logic.points import Cube, PointLike, to_point, to_values
 from cegis.logic.programs import Expression, Program
@@ -61,10 +60,9 @@ class Verifier:
         seed: int = 0,
     ) -> None:
         self.spec = as_spec(spec, inputs, assume)
-        self._fields = self.spec.signature or Signature(tuple(map(Field, self.spec.inputs)))
         defaults = self.spec.defaults
         self.rule = get_rule(rule or defaults.get("rule", "smallest"), ties=defaults.get("ties"))
-        require_weighted_inputs(self.rule, self._fields.names)
+        require_weighted_inputs(self.rule, self.spec.signature.names)
         self._backend, self._rng = check_backend(backend), Random(seed)
         self._checkers: dict[tuple[str | int, ...], EquivalenceChecker] = {}
         self._lock = threading.RLock()  # so that one lost to Ctrl-C cannot lock its thread out
@@ -95,7 +93,7 @@ class Verifier:
         chosen = (
             self.rule
             if rule is None
-            else require_weighted_inputs(get_rule(rule), self._fields.names)
+            else require_weighted_inputs(get_rule(rule), self.spec.signature.names)
         )
         rng = self._rng if seed is None else Random(seed)
         if only is None and isinstance(candidate, Candidate):
@@ -160,9 +158,9 @@ class Verifier:
         Numbers have their distance, as under `l1`, unless the verifier's rule has one of its own.
         `fixed` inputs stay.
         """
-        point = read_point(point, self.spec.inputs, self.spec.signature, "the anchor")
+        point = self.spec.signature.point(point, "the anchor")
         budget, query = self._budget(timeout), self._query(point, radius)
-        has_numbers = any(field.type.is_ordered for field in self._fields)
+        has_numbers = any(field.type.is_ordered for field in self.spec.signature)
         rule = self.rule if isinstance(self.rule, Hamming) else L1() if has_numbers else Hamming()
 
         def work(checker: EquivalenceChecker) -> Counterexample | NoneNearby:
@@ -235,12 +233,12 @@ class Verifier:
 
     def _query(self, anchor: PointLike | None, radius: int | None) -> Query:
         inputs, signature = self.spec.inputs, self.spec.signature
-        point = 0 if anchor is None else read_anchor(anchor, inputs, signature)
+        point = 0 if anchor is None else signature.point(anchor, "the anchor", partial=True)
         return Query(inputs, point, radius, signature=signature)
 
     def _held(self, fixed: Collection[str], query: Query) -> Formula:
         """The points that agree with the anchor on these inputs."""
-        fields, names = self._fields, [fixed] if isinstance(fixed, str) else fixed
+        fields, names = self.spec.signature, [fixed] if isinstance(fixed, str) else fixed
         codes = fields.codes(query.anchor) if names else []
         places = map(fields.index, names)
         return ~any_of(

@@ -16,10 +16,11 @@ from cegis.core.answers import (
 from cegis.core.answers import answer_to_json as answer_to_json
 from cegis.core.atoms import split_atom
 from cegis.core.counter import Record
+from cegis.core.oracle import checked_names
 from cegis.core.questions import Problem, Programs
-from cegis.logic.fields import Field, Signature, read_point
+from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import TRUE, variables
-from cegis.logic.points import Cube, ones_of, to_bits, to_point, to_values
+from cegis.logic.points import Cube, ones_of, to_point
 from cegis.logic.programs import DNF
 from cegis.logic.types import BOOL, Type
 from cegis.solvers.choose import table_for
@@ -69,11 +70,10 @@ def _counterexample(
     record: Mapping[str, Any], problem: Problem, programs: Programs
 ) -> Counterexample:
     signature, fields = problem.signature, [Field(n, problem.type_of(n)) for n in problem.outputs]
-    where = record["point"] if signature is None or "point" in record else record["values"]
-    if not isinstance(where, str if signature is None else str | dict):
+    where = record["point"] if "point" in record or "values" not in record else record["values"]
+    if not isinstance(where, str | dict):
         raise ValueError("the point must be a string of bits")
-    point = read_point(where, problem.inputs, signature, "the point")
-    values = to_values(point, problem.inputs) if signature is None else signature.values(point)
+    point = signature.point(where, "the point")
     given = {output["name"]: output for output in record["outputs"]}
     nulls = tuple(name for name in problem.outputs if given[name].get("expects_null"))
     expected = {f.name: _expected(f, given[f.name]["expected"]) for f in fields}
@@ -95,9 +95,8 @@ def _counterexample(
     others = tuple(_counterexample(other, problem, programs) for other in record.get("others", ()))
     distance = record.get("distance") or 0
     distance = distance if isinstance(distance, float) else int(distance)
-    bits = None if signature is None else to_bits(point, len(problem.inputs))
-    return Counterexample(
-        values, expected, actual, distance, relation=relation, bits=bits, nulls=nulls, others=others
+    return Counterexample.at(
+        signature, point, expected, actual, distance, relation=relation, nulls=nulls, others=others
     )
 
 
@@ -107,20 +106,18 @@ def _expected(output: Field, value: Any) -> Any:
     return None if value is None else output.type.value(output.code(value))
 
 
-def types_to_json(signature: Signature | None, types: Mapping[str, Type]) -> Record:
-    """For a typed problem: its inputs as declared, and the types of its outputs."""
-    return (
-        {}
-        if signature is None
-        else {"fields": str(signature), "types": {n: str(t) for n, t in types.items()}}
-    )
+def types_to_json(signature: Signature, types: Mapping[str, Type]) -> Record:
+    """The inputs as declared, and the types of the outputs. Bits need neither."""
+    if signature.is_bits:
+        return {}
+    return {"fields": str(signature), "types": {name: str(type) for name, type in types.items()}}
 
 
-def types_from_json(record: Mapping[str, Any]) -> tuple[Signature | None, dict[str, Type]]:
+def types_from_json(record: Mapping[str, Any]) -> tuple[Signature, dict[str, Type]]:
     if "fields" not in record:
-        return None, {}
+        return bit_signature(checked_names(record["inputs"])), {}
     types = {
-        n: formats.parse_signature(f"value: {t}").fields[0].type
-        for n, t in record.get("types", {}).items()
+        name: formats.parse_signature(f"value: {text}").fields[0].type
+        for name, text in record.get("types", {}).items()
     }
     return formats.parse_signature(record["fields"]), types

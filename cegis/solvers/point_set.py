@@ -3,14 +3,14 @@
 A PLA's care set is written `on | off`, so whoever saw that formula could read the target off it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cache, partial
 from typing import Any
 
 from cegis.logic.counting import count_if_easy
-from cegis.logic.fields import Signature, read_point
+from cegis.logic.fields import Signature, as_signature
 from cegis.logic.formula import FALSE, TRUE, Formula, below, variables
 from cegis.logic.points import PointLike
 from cegis.runtime.budget import UNLIMITED, Budget
@@ -24,17 +24,13 @@ class PointSet:
     """The care points at which the formula `bound` holds. `points & formula` narrows it."""
 
     def __init__(
-        self,
-        inputs: tuple[str, ...],
-        care: Formula = TRUE,
-        bound: Formula = TRUE,
-        signature: Signature | None = None,
-    ):
-        self.signature = signature
-        self.inputs, self._care = inputs, care
+        self, inputs: Sequence[str] | Signature, care: Formula = TRUE, bound: Formula = TRUE
+    ) -> None:
+        self.signature = as_signature(inputs)
+        self.inputs, self._care = self.signature.bits, care
         self._bound: Formula | Callable[[], Formula] = bound
-        self._engine = cache(partial(engine_for, inputs, care))  # shared with narrower sets
-        self._diagram = cache(partial(Diagram, inputs))
+        self._engine = cache(partial(engine_for, self.inputs, care))  # shared with narrower sets
+        self._diagram = cache(partial(Diagram, self.inputs))
 
     @property
     def bound(self) -> Formula:
@@ -55,20 +51,15 @@ class PointSet:
 
     def adopt(self, region: "PointSet") -> "PointSet":
         """Another's region as a part of this set, which learns its care set if it has none."""
-        if (
-            self._care is not (TRUE if self.signature is None else self.signature.valid)
-            or region._care is TRUE
-        ):
+        if self._care is not self.signature.valid or region._care is TRUE:
             return self & region.bound
         same = region.inputs == self.inputs
-        return region if same else PointSet(self.inputs, region._care, region.bound, self.signature)
+        return region if same else PointSet(self.signature, region._care, region.bound)
 
     def __contains__(self, point: PointLike) -> bool:
         engine = self._engine()
         engine.budget = UNLIMITED
-        return all(
-            engine.contain([self.bound, self._care], read_point(point, self.inputs, self.signature))
-        )
+        return all(engine.contain([self.bound, self._care], self.signature.point(point)))
 
     def __bool__(self) -> bool:
         return self.first() is not None
@@ -94,7 +85,7 @@ class PointSet:
         engine = self._engine()
         if (
             not isinstance(engine, Table)
-            and self.signature is not None
+            and not self.signature.is_bits
             and suits_diagram(self.bound)
         ):
             with suppress(TooManyNodes):
@@ -111,7 +102,7 @@ class PointSet:
         return twin
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return PointSet, (self.inputs, self._care, self.bound, self.signature)
+        return PointSet, (self.signature, self._care, self.bound)
 
     def __repr__(self) -> str:
         return f"<PointSet over {len(self.inputs)} inputs>"

@@ -17,7 +17,7 @@ def result():
 
 def deliver(result, file, code=0, **flags):
     with pytest.raises(Exit) as exit:
-        Delivery.from_flags(None, str(file), False, None, **flags).finish(result, SPEC, code)
+        Delivery.from_flags({"output": str(file), **flags}, None).finish(result, SPEC, code)
     return exit.value.exit_code
 
 
@@ -61,7 +61,7 @@ def test_the_flags(tmp_path):
     stale = run_cegis(*command, "--check")
     assert stale.returncode == 1 and "+static inline bool cegis_alarm(" in stale.stderr
     with pytest.raises(cegis.InputError, match="give -o FILE"):
-        Delivery.from_flags("c", None, False, None, check=True)
+        Delivery.from_flags({"emit": "c", "check": True}, None)
 
 
 def test_a_tables_untyped_columns_take_any_value():

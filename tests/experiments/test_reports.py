@@ -185,7 +185,7 @@ def test_every_shipped_spec_has_a_page(tmp_path, spec):
     page = (tmp_path / "run.html").read_text()
     assert page.count('<tr><td class="number">') == result.queries
     numbers = sum(isinstance(field.type, Number) for field in spec.signature or ())
-    is_drawn = len(spec.inputs) <= 8 if spec.signature is None else numbers >= 2
+    is_drawn = len(spec.inputs) <= 8 if spec.signature.is_bits else numbers >= 2
     assert page.count("<figure>") == result.queries * is_drawn
 
 

@@ -6,9 +6,9 @@ import pytest
 from cegis.experiments.analysis.statistics import (
     MIN_TARGETS,
     Counts,
+    mean_interval,
     paired_ratio,
     quantile,
-    student_point,
 )
 from cegis.experiments.analysis.tables import ratio_text
 
@@ -49,9 +49,9 @@ def test_intervals_cover_at_least_92_percent_at_every_size_that_gets_one(populat
     assert covered < 0.99  # with many targets it is not needlessly wide
 
 
-def test_students_points_are_those_of_the_tables():
-    found = [student_point(freedom) for freedom in (4, 9, 29, 1000)]
-    assert found == pytest.approx([2.776, 2.262, 2.045, 1.962], abs=0.0015)
+def test_equal_ratios_get_the_interval_of_the_prior():
+    margin = 2.447 * np.log(2) * np.sqrt(2 / 6 / 5)  # Student's point for 6 degrees of freedom
+    assert mean_interval(np.zeros(5)) == pytest.approx((-margin, margin), abs=0.001)
 
 
 def test_repeating_a_target_does_not_narrow_the_interval():

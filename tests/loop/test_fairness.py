@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 import cegis
 from cegis.formats.language.programs import one_program
 from cegis.formats.normal_forms import printed_normal_form
+from cegis.logic.fields import bit_signature
 from cegis.logic.points import Cube
 from cegis.oracles.spec_oracle import SpecOracle
 
@@ -142,6 +143,6 @@ def test_the_quick_reader_agrees_with_the_grammar(terms, bits, inputs):
     rules = tuple((term, bool(bits >> at & 1)) for at, term in enumerate(terms))
     programs = cegis.DNF(inputs, tuple(terms)), cegis.CNF(inputs, tuple(terms))
     for program in (*programs, cegis.DecisionList(inputs, rules, bits > 7)):
-        quick = printed_normal_form(str(program), inputs)
-        assert quick in (None, one_program(str(program), inputs, ""))
+        quick = printed_normal_form(str(program), bit_signature(inputs))
+        assert quick in (None, one_program(str(program), bit_signature(inputs), ""))
         assert quick or inputs is INPUTS or not all(term.mask for term in terms)

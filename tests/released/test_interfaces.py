@@ -14,7 +14,7 @@ from tests.support import ROOT, run_cegis
 
 RELEASES = sorted((ROOT / "tests" / "stored").glob("release-*"))
 RUNS = json.loads((RELEASES[0] / "json.json").read_text())
-REMOVED_FLAGS = {"--typed"}  # as the changelog says
+REMOVED = {"--typed"}  # as the changelog says
 # A better learner may ask fewer queries, and find another program or witness that is as good.
 MAY_DIFFER = {"seconds", "queries", "program", "smt2", "literals", "witness", "reason"}
 
@@ -41,7 +41,7 @@ def test_names_and_arguments(reference, arguments):
 @pytest.mark.parametrize(("command", "flags"), promised("flags.json"))
 def test_flags(command, flags):
     words = run_cegis(command, "--help").stdout.replace(",", " ").split()
-    assert set(flags) - REMOVED_FLAGS <= set(words)
+    assert set(flags) - REMOVED <= set(words)
 
 
 # Observations are fields now, as the changelog says.

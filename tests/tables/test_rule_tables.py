@@ -5,11 +5,11 @@ from itertools import product
 from random import Random
 
 import pytest
-from attrs import fields_dict
 from typer import Exit
 
 import cegis
 from cegis.cli import verify
+from cegis.cli.option_flags import with_flags
 from cegis.formats import emit, parse_spec, read_spec
 from cegis.formats.reading import read_rule_table
 from cegis.formats.tables.options import TableOptions
@@ -199,13 +199,12 @@ def test_conflicts_are_all_found():
 def verified(capsys, tmp_path, old, new=None, **options):
     for name, text in (("old.csv", old), ("new.csv", new or "")):
         (tmp_path / name).write_text(text.replace(" / ", "\n"))
-    flags = dict.fromkeys(fields_dict(TableOptions))
     files = {
         "spec_file": str(tmp_path / "old.csv"),
         "candidate_file": new and str(tmp_path / "new.csv"),
     }
     with pytest.raises(Exit):
-        verify.command(**files, as_json=True, **flags | options)
+        with_flags(verify.command)(**files, as_json=True, **options)
     return json.loads(capsys.readouterr().out)
 
 

@@ -1,6 +1,5 @@
-"""Distances between points of a typed problem, as weighted counts of formulas that hold."""
+"""Distances between points, as weighted counts of formulas that hold."""
 
-from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ from cegis.logic.bitsets import evaluate
 from cegis.logic.fields import Signature
 from cegis.logic.formula import FALSE, Formula, any_of, at_most
 from cegis.logic.points import to_values
-from cegis.logic.types import Bus
+from cegis.logic.types import BOOL, Bus
 from cegis.solvers.engine import flipped_inputs
 
 
@@ -36,22 +35,16 @@ class Metric(NamedTuple):
         return sum(weight for weight, holds in zip(self.weights, values, strict=True) if holds)
 
 
+@lru_cache(maxsize=16)  # so that an engine meets the same formulas again
 def field_metric(
-    signature: Signature, anchor: int, weights: Mapping[str, int] | None, absolute: bool
+    signature: Signature, anchor: int, weights: tuple[int, ...], absolute: bool
 ) -> Metric:
     """A field that differs counts 1, and a bus its bits. If `absolute`, a number counts how far."""
-    return _metric(
-        signature, anchor, tuple((weights or {}).get(n, 1) for n in signature.names), absolute
-    )
-
-
-@lru_cache(maxsize=16)  # so that an engine meets the same formulas again
-def _metric(signature: Signature, anchor: int, weights: tuple[int, ...], absolute: bool) -> Metric:
     decimals = max((getattr(f.type, "scale", 0) for f in signature), default=0) if absolute else 0
     parts: list[tuple[Formula, int]] = []
     for field, code, weight in zip(signature, signature.codes(anchor), weights, strict=True):
         flips, whole = flipped_inputs(field.variables, code), weight * 10**decimals
-        if isinstance(field.type, Bus):
+        if isinstance(field.type, Bus) or field.type == BOOL:
             parts += [(flip, whole) for flip in flips]
         elif absolute and field.type.is_ordered:
             value = words.Integer((*field.variables[::-1], FALSE), 0, (1 << field.type.width) - 1)

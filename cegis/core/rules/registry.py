@@ -30,13 +30,15 @@ RULE_NAMES = (*BUILTIN_RULES, *HISTORY_RULES)
 
 
 def get_rule(
-    rule: str | Rule, *, ties: str | None = None, weights: Mapping[str, int] | None = None
+    rule: str | Rule, *, ties: str | None = None, weights: Mapping[str, int] | str | None = None
 ) -> Rule:
     """A built-in name, an entry point, `module:attribute` or `file.py:attribute`.
 
     `ties` matters to the rules that rank. The last two forms run the user's code, so a name
     that comes from a spec file or a log must be checked against RULE_NAMES first.
     """
+    if isinstance(weights, str):
+        weights = _parse_weights(weights)
     if weights is not None and rule not in ("hamming", "weighted", "l1"):
         raise InputError("weights go with the rule 'weighted'")
     if ties not in (None, "smallest", "random"):
@@ -54,6 +56,16 @@ def get_rule(
             raise InputError("the rule 'weighted' needs weights, such as a=3,b=1")
         return Hamming(weights=weights, ties=ties or "smallest")
     return load_plugin(rule, Rule, "rule", RULE_NAMES)
+
+
+def _parse_weights(text: str) -> dict[str, int]:
+    weights = {}
+    for item in text.split(","):
+        name, _, weight = item.rpartition("=")
+        if not name or not weight.strip().isdecimal() or len(weight) > 12:
+            raise InputError(f"--weights takes NAME=WHOLE_NUMBER pairs, not {item!r}")
+        weights[name.strip()] = int(weight)
+    return weights
 
 
 def logged_rule(name: str, settings: Mapping[str, Any]) -> Rule | None:
@@ -75,6 +87,9 @@ def require_weighted_inputs(rule: Rule, inputs: tuple[str, ...]) -> Rule:
 
 def setting_warnings(rule: Rule, anchor: object, radius: object) -> list[str]:
     """Say so if the user has given a setting that does not affect the rule's choice."""
-    ignored = ["anchor"] * (anchor is not None and not rule.uses_anchor)
-    ignored += ["radius"] * (radius is not None and not (rule.uses_anchor or rule.uses_radius))
+    ignored = []
+    if anchor is not None and not rule.uses_anchor:
+        ignored.append("anchor")
+    if radius is not None and not (rule.uses_anchor or rule.uses_radius):
+        ignored.append("radius")
     return [f"the rule '{rule.name}' ignores the {name}; 'hamming' uses it" for name in ignored]

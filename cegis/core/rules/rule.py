@@ -4,15 +4,14 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from attrs import field, frozen
+from attrs import Factory, field, frozen
 
 from cegis.core.rules.distances import Metric, field_metric
-from cegis.logic.fields import Signature
+from cegis.logic.fields import Signature, bit_signature
 from cegis.logic.formula import FALSE, TRUE, Formula, below, support, variables
-from cegis.logic.points import to_values
 from cegis.runtime.errors import InputError
 from cegis.runtime.plugins import Plugin, call_plugin, is_builtin
-from cegis.solvers.engine import distance, flipped_inputs
+from cegis.solvers.engine import distance
 
 MAX_TOTAL_WEIGHT = 1_000_000_000
 
@@ -33,9 +32,10 @@ class Query:
     inputs: tuple[str, ...]
     anchor: int = 0
     radius: int | None = field(default=None, validator=_check_radius)  # None is unlimited
-    signature: Signature | None = field(
-        default=None, kw_only=True
-    )  # if `inputs` are bits of fields
+    signature: Signature = field(  # the fields whose bits `inputs` are
+        default=Factory(lambda query: bit_signature(tuple(query.inputs)), takes_self=True),
+        kw_only=True,
+    )
 
     @cached_property
     def variables(self) -> tuple[Formula, ...]:
@@ -43,7 +43,7 @@ class Query:
 
     def values(self, point: int) -> dict[str, Any]:
         """The point by input name."""
-        return self.signature.values(point) if self.signature else to_values(point, self.inputs)
+        return self.signature.values(point)
 
     def below(self, point: int) -> Formula:
         """The points before `point` in binary order."""
@@ -51,9 +51,9 @@ class Query:
 
     def distance(self, point: int, weights: Mapping[str, int] | None = None) -> int:
         """The Hamming distance from the anchor."""
-        if self.signature is not None:
-            return self.metric(weights).steps(point)
-        return distance(point, self.anchor, self.weight_list(weights))
+        if self.signature.has_only_bools:
+            return distance(point, self.anchor, self.weight_list(weights))
+        return self.metric(weights).steps(point)
 
     def within(self, radius: int | None, weights: Mapping[str, int] | None = None) -> Formula:
         """The points at most `radius` from the anchor; all of them for None."""
@@ -62,15 +62,11 @@ class Query:
         return self.metric(weights).within(radius)
 
     def metric(self, weights: Mapping[str, int] | None, absolute: bool = False) -> Metric:
-        listed = self.weight_list(weights)
-        if self.signature is not None:
-            return field_metric(self.signature, self.anchor, weights, absolute)
-        return Metric(
-            self.inputs, tuple(flipped_inputs(self.variables, self.anchor)), tuple(listed)
-        )
+        """The distance from the anchor: in fields that differ or, if `absolute`, in their gaps."""
+        return field_metric(self.signature, self.anchor, tuple(self.weight_list(weights)), absolute)
 
     def weight_list(self, weights: Mapping[str, int] | None) -> list[int]:
-        names = self.inputs if self.signature is None else self.signature.names
+        names = self.signature.names
         listed = [(weights or {}).get(name, 1) for name in names]
         if not all(isinstance(w, int) and w >= 0 for w in listed) or sum(listed) > MAX_TOTAL_WEIGHT:
             raise InputError(

@@ -30,13 +30,8 @@ def best_point(rule: Rule, query: Query, engine: Engine, among: Formula, rng: Ra
     # Exact types only: a subclass may have changed the regions that these shortcuts assume.
     if type(rule) is Smallest or (type(rule) is Proximity and rule.ties == "smallest"):
         point = engine.first(among, admitted)
-    elif isinstance(rule, Hamming) and type(rule) in (Hamming, L1) and query.signature is not None:
-        point = _nearest(
-            rule.metric(query), engine, among & admitted, rng if rule.ties == "random" else None
-        )
     elif isinstance(rule, Hamming) and type(rule) in (Hamming, L1):
-        weights, ties = query.weight_list(rule.weights), rng if rule.ties == "random" else None
-        point = engine.nearest(among, admitted, anchor=query.anchor, weights=weights, rng=ties)
+        point = _nearest(rule, query, engine, among & admitted, rng)
     elif type(rule) in (Proximity, RandomMismatch):
         point = engine.draw(among, admitted, rng=rng)
     elif type(rule) is AnyMismatch:
@@ -47,8 +42,19 @@ def best_point(rule: Rule, query: Query, engine: Engine, among: Formula, rng: Ra
     return Best(point, partial(certified_region, rule, query, point))
 
 
-def _nearest(metric: Metric, engine: Engine, among: Formula, rng: Random | None) -> int | None:
-    """Bisect the distance."""
+def _nearest(
+    rule: Hamming, query: Query, engine: Engine, among: Formula, rng: Random
+) -> int | None:
+    ties = rng if rule.ties == "random" else None
+    if query.signature.is_bits:  # the engines count flipped bits by themselves
+        weights = query.weight_list(rule.weights)
+        return engine.nearest(among, anchor=query.anchor, weights=weights, rng=ties)
+    return _bisect_distance(rule.metric(query), engine, among, ties)
+
+
+def _bisect_distance(
+    metric: Metric, engine: Engine, among: Formula, rng: Random | None
+) -> int | None:
     if (point := engine.first(among)) is None:
         return None
     low, high = 0, metric.steps(point)

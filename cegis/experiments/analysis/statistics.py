@@ -1,9 +1,9 @@
 """Quartiles that allow for unfinished runs, and paired ratios with intervals.
 
-An interval is Student's, on the targets' log ratios, widened twice. Query counts often tie, so a
-few targets can show no spread at all: the variance gets that of one imagined further target. And
-log ratios are skewed: the end on the long side moves out by the first Edgeworth term (Johnson,
-"Modified t tests and confidence intervals for asymmetrical populations", 1978).
+An interval is the moderated t interval of the targets' log ratios (Smyth, "Linear models and
+empirical Bayes methods for assessing differential expression in microarray experiments", 2004).
+Query counts often tie, so a few targets can show no spread at all, and Student's own interval would
+claim certainty. Moderating shrinks the variance toward a prior one.
 """
 
 import math
@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 
 Numbers = NDArray[np.float64]
 MIN_TARGETS = 5  # with fewer, an honest interval spans a factor of three or more
-_IMAGINED = math.log(2)  # that target's distance from the mean; 1.5 was too little in simulation
-_Z = 1.959964  # the normal distribution's 97.5% point
+_PRIOR_SPREAD = math.log(2)  # targets differ by a factor of about two
+_PRIOR_FREEDOM = 2  # the prior counts as so many targets
 
 
 def quantile(values: Numbers, share: float) -> float | None:
@@ -83,21 +83,11 @@ def paired_ratio(first: Counts, second: Counts, redrawn: NDArray[np.bool_]) -> R
 
 
 def mean_interval(values: Numbers) -> tuple[float, float]:
-    size, mean = values.size, float(values.mean())
-    deviations, t = values - mean, student_point(size - 1)
-    spread = math.sqrt(((deviations**2).sum() + _IMAGINED**2) / (size - 1))
-    skewness = float((deviations**3).mean()) / spread**3
-    shift, error = skewness * (2 * t * t + 1) / (6 * math.sqrt(size)), spread / math.sqrt(size)
-    return mean + (min(shift, 0) - t) * error, mean + (max(shift, 0) + t) * error
+    """A 95% interval for the mean of log ratios."""
+    from scipy.special import stdtrit
 
-
-def student_point(freedom: int) -> float:
-    """The 97.5% point of Student's t, by its series in 1/freedom: within 0.001 from 4 on."""
-    z = _Z
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
-    )
-    return z + sum(term / float(freedom) ** power for power, term in enumerate(terms, 1))
+    mean = float(values.mean())
+    freedom = _PRIOR_FREEDOM + values.size - 1
+    squares = _PRIOR_FREEDOM * _PRIOR_SPREAD**2 + ((values - mean) ** 2).sum()
+    margin = stdtrit(freedom, 0.975) * math.sqrt(squares / freedom / values.size)
+    return mean - margin, mean + margin

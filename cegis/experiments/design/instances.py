@@ -77,7 +77,7 @@ def instances_of(experiment: Experiment) -> tuple[list[Instance], dict[str, Any]
     for spec in _specs(experiment):
         name = spec.source if spec.source not in contents else f"{spec.source} #{len(contents) + 1}"
         contents[name] = _digest(spec)
-        inputs.update(spec.inputs if spec.signature is None else spec.signature.names)
+        inputs.update(spec.signature.names)
         instances += _of_spec(spec, name, classes, experiment)
     if experiment.families and not experiment.sizes:
         raise InputError("a family needs at least one size")
@@ -142,7 +142,7 @@ def _of_spec(spec: Spec, name: str, classes: Classes, experiment: Experiment) ->
         for key in ("width", "max_size")
     ]
     for group in spec.groups:
-        is_small = group.is_function and size <= MAX_LISTED_INPUTS and spec.signature is None
+        is_small = group.is_function and size <= MAX_LISTED_INPUTS and spec.signature.is_bits
         # The exact optimum assumes no don't-cares, anchor or radius.
         is_plain = is_small and size <= MAX_OPTIMUM_INPUTS and experiment.radius is None
         is_plain = is_plain and not {"anchor", "radius"} & defaults.keys()
@@ -153,7 +153,7 @@ def _of_spec(spec: Spec, name: str, classes: Classes, experiment: Experiment) ->
             yield Instance(
                 name=name,
                 outputs=group.outputs,
-                inputs=len(spec.signature or spec.inputs),
+                inputs=len(spec.signature),
                 **kind,
                 yardstick=repr(candidates) if is_plain else None,
                 warnings=spec.warnings,

@@ -36,8 +36,8 @@ class Frame(NamedTuple):
     point: tuple[float, float, str] | None  # the counterexample, with the class of its right value
 
 
-def numbers_of(signature: Signature | None) -> list[int]:
-    return [i for i, field in enumerate(signature or ()) if isinstance(field.type, Number)][:2]
+def numbers_of(signature: Signature) -> list[int]:
+    return [i for i, field in enumerate(signature) if isinstance(field.type, Number)][:2]
 
 
 @frozen
@@ -54,7 +54,6 @@ class Plane:
 
     @property
     def _signature(self) -> Signature:
-        assert self._problem.signature is not None
         return self._problem.signature
 
     @cached_property

@@ -53,9 +53,10 @@ def write_trace(trace: Trace, log: StrPath, out: StrPath) -> None:
 
 def why_not_drawn(trace: Trace, chapter: ProblemTrace) -> str | None:
     problem = chapter.problem
-    if problem.signature is None and len(problem.inputs) > MAX_MAP_INPUTS:
-        return f"a map has at most {MAX_MAP_INPUTS} inputs, and this has {len(problem.inputs)}"
-    if problem.signature and not (problem.is_function and len(numbers_of(problem.signature)) == 2):
+    if problem.signature.is_bits:
+        if len(problem.inputs) > MAX_MAP_INPUTS:
+            return f"a map has at most {MAX_MAP_INPUTS} inputs, and this has {len(problem.inputs)}"
+    elif not (problem.is_function and len(numbers_of(problem.signature)) == 2):
         return "a plane shows a function of two numeric fields or more"
     if trace.rule is None:
         return f"a log never loads code, so give the rule {trace.rule_name} again (--rule)"
@@ -64,7 +65,7 @@ def why_not_drawn(trace: Trace, chapter: ProblemTrace) -> str | None:
 
 def _layout(trace: Trace, chapter: ProblemTrace) -> Any:
     """A Karnaugh map or a plane. Each has frames, a legend, a size and a template."""
-    return (Grid if chapter.problem.signature is None else Plane)(chapter, trace.blind)
+    return (Grid if chapter.problem.signature.is_bits else Plane)(chapter, trace.blind)
 
 
 def _page(trace: Trace) -> bytes:

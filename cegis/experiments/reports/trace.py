@@ -43,8 +43,7 @@ class ProblemTrace:
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        signature = self.problem.signature
-        return self.problem.inputs if signature is None else signature.names
+        return self.problem.signature.names
 
 
 @frozen
@@ -122,16 +121,16 @@ def _chapter(
             candidate = [text if is_alone else f"{name} = {text}" for name, text in texts]
             candidate = [re.sub(r"\n *", " ", text) for text in candidate]  # a long list has lines
             counts = _count(record["certified"]), _count(record["known"])
-            steps.append(Step(line, candidate, _in_words(round, record["anchor"]), *counts))
+            steps.append(Step(line, candidate, _in_words(round), *counts))
     return ProblemTrace(problem, care_points, [e for _, e in logged], steps, _ending(log, problem))
 
 
-def _in_words(round: Round[Answer], anchor: str | None) -> str:
+def _in_words(round: Round[Answer]) -> str:
     answer, radius, signature = round.answer, round.question.radius, round.question.signature
-    anchor = anchor if signature is None else signature.text(round.question.anchor)
+    anchor = signature.text(round.question.anchor)
     match answer:
         case Counterexample():
-            place = answer.point if signature is None else signature.text(round.point or 0)
+            place = signature.text(round.point or 0)
             return f"wrong at {place}" + f", with {len(answer.others)} more" * bool(answer.others)
         case NoneNearby():
             return "none nearby" if radius is None else f"none within {radius} of {anchor}"

@@ -15,7 +15,7 @@ from cegis.formats.language.syntax import (
 from cegis.formats.limits import check_signals
 from cegis.formats.parsing import Node, error_at, leaves
 from cegis.formats.text import shown
-from cegis.logic.fields import Field, Signature
+from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import support, var
 from cegis.logic.points import Cube
 from cegis.logic.programs import CNF, DNF, DecisionList, Expression, Program
@@ -23,43 +23,42 @@ from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Type
 from cegis.runtime.errors import InputError, close_match
 
+Reader = Callable[[Node, Signature, Field], Program]  # of one output, over the inputs that it reads
 
-def one_program(
-    text: str, inputs: Sequence[str] | Signature | None, source: str, type: Type = BOOL
-) -> Program:
-    lines = statements(text, source, "programs", typed=isinstance(inputs, Signature))
+
+def one_program(text: str, signature: Signature | None, source: str, type: Type = BOOL) -> Program:
+    """Without a signature, the inputs are the bits that the text names."""
+    lines = statements(text, source, "programs", typed=not (signature is None or signature.is_bits))
     bodies = [line for line in lines if line.data != "define"]
     if not bodies:
         raise InputError("there is no program here", source)
     if len(bodies) > 1 or bodies[0].data != "bare":
         raise error_at(bodies[-1], "expected one program, without `NAME =`", source)
-    if isinstance(inputs, Signature):
-        return _typed_reader(inputs, lines, source)(bodies[0].children[0], Field("y0", type))
     defined = {name_of(line.children[0], source) for line in lines if line.data == "define"}
-    if inputs is None:
-        tokens = (
-            token for line in lines for token in leaves(line) if token.type in ("NAME", "QUOTED")
-        )
-        called = {
-            id(t.children[0]) for line in lines if uses_fields(text) for t in line.find_data("call")
-        }
-        tokens = (token for token in tokens if id(token) not in called)
-        names = dict.fromkeys(name_of(token, source) for token in tokens)
-        inputs = [name for name in names if name not in defined]
-        check_signals(len(inputs), 1, source)
+    if signature is None:
+        names = [name for name in _mentioned(lines, text, source) if name not in defined]
+        check_signals(len(names), 1, source)
+        signature = bit_signature(tuple(names))
     # A definition hides an input: whoever wrote the text need not have known them all.
-    scope = _scope_of_bits([name for name in inputs if name not in defined], text, source)
-    scope.define(lines)
-    return _program(bodies[0].children[0], tuple(inputs), scope)
+    visible = [name for name in signature.names if name not in defined]
+    read = _reader(signature, visible, lines, text, source)
+    return read(bodies[0].children[0], signature, Field("y0", type))
+
+
+def _mentioned(lines: Sequence[Tree[Token]], text: str, source: str) -> list[str]:
+    """The names in order of first appearance, but for those that are called."""
+    called = set()
+    if uses_fields(text):
+        called = {id(call.children[0]) for line in lines for call in line.find_data("call")}
+    tokens = (token for line in lines for token in leaves(line) if id(token) not in called)
+    names = (name_of(token, source) for token in tokens if token.type in ("NAME", "QUOTED"))
+    return list(dict.fromkeys(names))
 
 
 def named_programs(text: str, spec: Spec, source: str) -> dict[str, Program]:
-    lines = statements(text, source, "programs", typed=spec.signature is not None)
+    lines = statements(text, source, "programs", typed=not spec.signature.is_bits)
     names = [*spec.inputs, *(name for names in spec.parameters.values() for name in names)]
-    if spec.signature is None:
-        (scope := _scope_of_bits(names, text, source)).define(lines)
-    else:
-        read = _typed_reader(spec.signature, lines, source)
+    read = _reader(spec.signature, names, lines, text, source)
     outputs = set(spec.outputs)
     programs: dict[str, Program] = {}
     for line in lines:
@@ -77,10 +76,7 @@ def named_programs(text: str, spec: Spec, source: str) -> dict[str, Program]:
             raise error_at(line, cause, source)
         if output in programs:
             raise error_at(line, f"a second program for {shown(output)}", source)
-        if spec.signature is None:
-            programs[output] = _program(line.children[-1], spec.parameters_of(output), scope)
-        else:
-            programs[output] = read(line.children[-1], spec.field_of(output))
+        programs[output] = read(line.children[-1], spec.signature_of(output), spec.field_of(output))
     if not programs:
         raise InputError("there is no program here", source)
     return programs
@@ -94,14 +90,20 @@ def _scope_of_bits(names: Sequence[str], text: str, source: str) -> Scope:
     return TypedScope({Field(name): [var(name)] for name in names}, source)
 
 
-def _typed_reader(
-    signature: Signature, lines: Sequence[Tree[Token]], source: str
-) -> Callable[[Node, Field], Program]:
+def _reader(
+    signature: Signature, bits: Sequence[str], lines: Sequence[Tree[Token]], text: str, source: str
+) -> Reader:
+    """It gives programs of cubes over these `bits`, or else programs of boxes over the fields."""
+    if signature.is_bits:
+        plain = _scope_of_bits(bits, text, source)
+        plain.define(lines)
+        return lambda body, inputs, _: _program(body, inputs.bits, plain)
     from cegis.formats.language.typed_programs import field_program, scope_of
 
-    (scope := scope_of(signature, source)).define(lines)
+    scope = scope_of(signature, source)
+    scope.define(lines)
     defines = [line for line in lines if line.data == "define"]
-    return lambda body, output: field_program(body, signature, output, scope, defines)
+    return lambda body, inputs, output: field_program(body, inputs, output, scope, defines)
 
 
 def _program(body: Node, inputs: tuple[str, ...], scope: Scope) -> Program:

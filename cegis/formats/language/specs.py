@@ -18,7 +18,6 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula, all_of, call, calls_in, cover, implies, variables
 from cegis.logic.points import Cube, lowest_one
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL
 from cegis.runtime.errors import InputError, close_match
 
 Lines = Sequence[Tree[Token]]
@@ -44,7 +43,7 @@ def parse_cegis(text: str, source: str) -> Spec:
         return [line for line in lines if line.data == kind]
 
     given, wanted = _signals(lines, source)
-    is_typed = any(field.type != BOOL for field in (*given, *wanted))
+    is_typed = not given.for_outputs(field.type for field in wanted).is_bits
     inputs, outputs = given.bits, wanted.names
     args = variables(inputs)
     calls = {bit: call(bit, args) for bit in wanted.bits}
@@ -60,11 +59,11 @@ def parse_cegis(text: str, source: str) -> Spec:
     required += [
         typed_specs.example(line, scope, given, wanted) for line in of_kind("named_example")
     ]
-    for line in [*of_kind("example"), *of_kind("grammar")] if is_typed else ():
+    if is_typed and of_kind("example"):
         cause = "write this example by name, as in `example age=30, role=staff -> allowed=true`"
-        raise error_at(
-            line, cause if line.data == "example" else "a grammar takes only bits", source
-        )
+        raise error_at(of_kind("example")[0], cause, source)
+    if is_typed and of_kind("grammar"):
+        raise error_at(of_kind("grammar")[0], "a grammar takes only bits", source)
     examples = [_example(line, len(inputs), len(outputs), source) for line in of_kind("example")]
     for index, name in enumerate(outputs if examples else ()):
         for bit, value in (("1", calls[name]), ("0", ~calls[name])):
@@ -169,7 +168,7 @@ def _settings(lines: Lines, inputs: Signature, source: str) -> dict[str, Any]:
                 if setting == "rule":
                     cause += "; any other rule is chosen with --rule"
                 raise error_at(token, cause, source)
-        elif setting == "anchor" and inputs.names != inputs.bits:
+        elif setting == "anchor" and not inputs.has_only_bools:
             try:
                 value = inputs.point(str(token), "the anchor", partial=True)
             except InputError as error:

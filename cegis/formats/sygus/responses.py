@@ -6,9 +6,14 @@ from cegis.formats.sygus.problems import SygusSpec
 from cegis.formats.sygus.scope import Function
 from cegis.formats.sygus.script import Script
 from cegis.formats.sygus.sexpr import Form
-from cegis.formats.sygus.writer import function_symbols, grammar_terms, parameter_list, replacements
+from cegis.formats.sygus.writer import (
+    function_symbols,
+    grammar_terms,
+    parameter_list,
+    replacements,
+    smt_body,
+)
 from cegis.formats.text import shown
-from cegis.formats.writers.formulas import smt_body
 from cegis.logic.formula import support
 from cegis.logic.grammar import Derivation
 from cegis.logic.names import smt_symbol

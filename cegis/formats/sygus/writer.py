@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
+from attrs import evolve
+
 from cegis.formats.naming import Namer, renaming_comments
-from cegis.logic.formula import TRUE
+from cegis.logic.formula import TRUE, Formula
 from cegis.logic.grammar import Grammar
 from cegis.logic.names import is_smt_reserved, smt_symbol
+from cegis.logic.notation import SMT_LIB, write
 from cegis.logic.spec import Spec
 from cegis.logic.terms import Sort, Term, macros_in, smt_text, sort_text, subterms, term_of
 from cegis.runtime.errors import InputError
@@ -38,6 +41,13 @@ def function_symbols(spec: Spec) -> dict[str, str]:
     namer = Namer((*spec.inputs, *spec.outputs, *new.values()))
     stems = {name: new.get(name, name) for name in spec.outputs}
     return {name: namer.fresh(stem) if name in inputs else stem for name, stem in stems.items()}
+
+
+def smt_body(formula: Formula, names: Mapping[str, str]) -> str:
+    notation = evolve(SMT_LIB, name=lambda name: smt_symbol(names[name]))
+    definitions, (body,) = write([formula], notation, set(names.values()))
+    opened = "".join(f"(let (({part} {text})) " for part, text in definitions)
+    return opened + body + ")" * len(definitions)
 
 
 def parameter_list(names: Iterable[str], symbol: Symbol = smt_symbol) -> str:

@@ -56,8 +56,9 @@ def _lacking(output: Field, values: list[Value]) -> list[Value]:
 
 def table_for(draft: Draft, spec: Spec) -> RuleTable:
     """Over the spec's fields, if it has any."""
-    if spec.signature is not None:
-        names = spec.signature.names
+    signature = None if spec.signature.is_bits else spec.signature
+    if signature is not None:
+        names = signature.names
         for column in draft.inputs:
             if matching(column.name, names) is None:
                 cause = f"the spec has no input {shown(column.name)}"
@@ -66,7 +67,7 @@ def table_for(draft: Draft, spec: Spec) -> RuleTable:
             if name := matching(column.name, names):
                 cause = f"{shown(name)} is an input of the spec, but an annotation here; "
                 raise InputError(cause + f"call it {shown(name + ' (in)')}", draft.source)
-    table = rule_table(draft, spec.signature)
+    table = rule_table(draft, signature)
     table.check()
     return table
 
@@ -105,7 +106,7 @@ def refuse_open_outputs(table: RuleTable, index: int, spec: Spec, output: str) -
         return
     point = _needed(spec, output, ~care.formula)
     if point is not None:
-        at = spec.signature.text(point) if spec.signature else f"{point:0{len(spec.inputs)}b}"
+        at = spec.signature.text(point)
         cause = (
             f"it leaves {shown(output)} open at {at}, where the spec does not; "
             "add a rule for that, or a last row of `any`"

@@ -79,7 +79,6 @@ class Observations:
                     same = ~where(code is not None for code in codes) | same
                 required.append(same)
         typed = {field: codes for field, codes in self.labels.items() if field.type != BOOL}
-        has_fields = bool(typed) or any(field.type != BOOL for field in signature)
         columns = sorted(
             [*layout.inputs, *layout.outputs, *layout.annotations], key=lambda c: c.position or 0
         )
@@ -90,7 +89,7 @@ class Observations:
             tuple(field.name for field in self.labels),
             all_of(required),
             assume=cover(args, dict.fromkeys(cubes)),
-            signature=signature if has_fields else None,
+            signature=signature.for_outputs(field.type for field in typed),
             types={field.name: field.type for field in typed},
             outcomes={field.name: _used(codes) for field, codes in typed.items()},
             source=self.source,

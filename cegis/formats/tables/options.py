@@ -1,13 +1,16 @@
 """How a table is to be read."""
 
 from collections.abc import Sequence
-from typing import TypedDict
+from functools import partial
+from typing import Annotated, TypedDict
 
 from attrs import field, frozen
 
 from cegis.runtime.errors import InputError
+from cegis.runtime.keywords import Option
 
 Names = str | Sequence[str] | None
+_option = partial(Option, "Tables")
 _CHOICES = {"table": ("rules", "data"), "hit": ("first", "unique"), "unmatched": ("null", "free")}
 
 
@@ -16,22 +19,32 @@ def _names(given: Names) -> tuple[str, ...]:
 
 
 class TableKeywords(TypedDict, total=False):
-    """The options besides `target`, as keywords."""
+    """The keywords of `read_spec`, and the flags of every command that reads a table."""
 
-    table: str | None
-    order: str | None
-    listed: str | None
-    ignore: Names
-    hit: str | None
-    unmatched: str | None
-    decision: str | None
-    sheet: str | None
-    majority: bool
+    table: Annotated[str | None, _option("Whether rows are rules or observations.", "rules|data")]
+    target: Annotated[Names, _option("An outcome column.", "COLUMN[=VALUE]", repeats=True)]
+    listed: Annotated[
+        str | None, _option("There is no outcome column: listed inputs have this one.", "OUTCOME")
+    ]
+    order: Annotated[
+        str | None, _option("Rules take effect by it, lowest or (-) highest first.", "[-]COLUMN")
+    ]
+    ignore: Annotated[Names, _option("Leave a column out.", "COLUMN", repeats=True)]
+    hit: Annotated[
+        str | None,
+        _option("The first rule decides, or overlapping ones must agree.", "first|unique"),
+    ]
+    unmatched: Annotated[str | None, _option("The outcome where no rule matches.", "null|free")]
+    majority: Annotated[
+        bool, _option("Where observations contradict, take the commoner label.", default=False)
+    ]
+    sheet: Annotated[str | None, _option("Of a workbook. Default: the first visible.", "NAME")]
+    decision: Annotated[str | None, _option("The table of a DMN file.", "NAME")]
 
 
 @frozen(kw_only=True)
 class TableOptions:
-    """Each is a keyword of `read_spec` and a flag of the same name. See docs/tables.md."""
+    """The `TableKeywords` of one reading, checked."""
 
     table: str | None = None
     order: str | None = None

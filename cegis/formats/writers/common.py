@@ -2,20 +2,15 @@
 
 import re
 import unicodedata
-import zlib
 from collections.abc import Container, Iterable, Mapping
-from pathlib import PurePath
 
 from cegis.formats.naming import Namer
-from cegis.formats.writers import keywords
 from cegis.logic.programs import Program
-from cegis.logic.spec import Spec
 from cegis.runtime.errors import InputError
 
 Programs = Mapping[str, Program]
 FORMAT_VERSION = 1
 IDENTIFIER = r"[A-Za-z][A-Za-z0-9_]*"
-_C_PREFIX = "cegis_"  # the C library already has an `alarm` and a `y0`
 _WORDS = {"<=": "_le_", "=?": "_missing", "=": "_is_"}
 
 
@@ -70,27 +65,6 @@ def function_names(
         return dict.fromkeys(programs, checked_name(name, reserved))
     stems = [f"{checked_name(name)}_{output}" for output in programs]
     return dict(zip(programs, spellings(stems, reserved=reserved).values(), strict=True))
-
-
-def c_function_names(programs: Programs, name: str | None) -> dict[str, str]:
-    if name is None:
-        return {output: _C_PREFIX + stem for output, stem in spellings(programs).items()}
-    return function_names(programs, name, keywords.C | keywords.C_INTEGERS | {"main"})
-
-
-def module_name(spec: Spec, name: str | None) -> str:
-    if name is not None:
-        return checked_name(name, keywords.VERILOG)
-    (module,) = spellings([PurePath(spec.source).stem], reserved=keywords.VERILOG).values()
-    return module
-
-
-def c_file(lines: list[str], *, header: bool) -> str:
-    if header:
-        # Named after the content, so that one header never silently hides a different one.
-        guard = f"CEGIS_{zlib.crc32(lines_text(lines).encode()):08X}_H"
-        lines = [f"#ifndef {guard}", f"#define {guard}", "", *lines, "", "#endif"]
-    return lines_text([banner("//"), *lines])
 
 
 def lines_text(lines: Iterable[str]) -> str:

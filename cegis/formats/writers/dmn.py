@@ -33,7 +33,7 @@ _MODEL = "https://www.omg.org/spec/DMN/20191111/MODEL/"
 _NOT_XML = re.compile("[\0-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_dmn(spec: Spec, programs: Programs) -> str:
+def write(spec: Spec, programs: Programs) -> str:
     signature, outputs, rows = merged(spec, programs)
     if odd := [f.name for f in (*signature, *outputs) if _NOT_XML.search(f.name)]:
         raise InputError(f"XML cannot hold the name {odd[0]!r}")

@@ -15,7 +15,7 @@ _LABEL = r'(?![.])(?:(?![#"\\|])[!-~])+'
 _ANY_COVER_INPUTS = 16  # no cover of so few inputs is too long to write
 
 
-def write_pla(spec: Spec, programs: Programs) -> str:
+def write(spec: Spec, programs: Programs) -> str:
     if not programs:
         raise InputError("a PLA file needs at least one program")
     used = [name for output in programs for name in spec.parameters_of(output)]

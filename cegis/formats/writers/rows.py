@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 from cegis.formats.limits import MAX_RULES, check_limit
 from cegis.formats.writers.common import Programs
-from cegis.formats.writers.typed.dialect import rule_lists
+from cegis.formats.writers.dialect import signatures_of
 from cegis.logic.boxes import Box, Test, box_formula
 from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
-from cegis.logic.programs import CNF, DNF, DecisionList, Program
-from cegis.logic.rule_lists import FieldProgram, RuleList
+from cegis.logic.programs import NormalForm, Program
+from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus, Type
 from cegis.runtime.errors import InputError
@@ -21,9 +21,9 @@ Rows = list[tuple[Box, tuple[int, ...]]]  # the first that matches decides; the 
 def merged(spec: Spec, programs: Programs) -> tuple[Signature, list[Field], Rows]:
     if not programs:
         raise InputError("there is no program to write")
-    if not any(isinstance(program, FieldProgram) for program in programs.values()):
-        programs = {name: _as_list(program, spec.inputs) for name, program in programs.items()}
-    signature, lists = rule_lists(programs)
+    signatures_of(spec, programs)  # refuses what is no list of rules
+    lists = {name: _as_list(program, spec.inputs) for name, program in programs.items()}
+    signature = next(iter(lists.values())).signature
     anything: Box = (None,) * len(signature)
     rows: Rows = []
     for program in lists.values():
@@ -44,13 +44,9 @@ def merged(spec: Spec, programs: Programs) -> tuple[Signature, list[Field], Rows
 
 
 def _as_list(program: Program, inputs: Sequence[str]) -> RuleList:
-    if isinstance(program, DNF):
-        rules, default = [(term, True) for term in program.terms], False
-    elif isinstance(program, CNF):
-        rules, default = [(cube, False) for cube in program.excluded], True
-    elif isinstance(program, DecisionList):
-        rules, default = list(program.rules), program.default
-    else:
+    if isinstance(program, RuleList):
+        return program
+    if not isinstance(program, NormalForm):
         raise InputError("a table holds a DNF, a CNF or a decision list; choose such a --class")
 
     def box(cube: Cube) -> Box:
@@ -58,8 +54,9 @@ def _as_list(program: Program, inputs: Sequence[str]) -> RuleList:
         tests = {program.inputs[index]: Test.only(BOOL, int(one)) for index, one in literals}
         return tuple(map(tests.get, inputs))
 
-    boxes = tuple((box(cube), int(value)) for cube, value in rules)
-    return RuleList(Signature(tuple(map(Field, inputs))), boxes, int(default))
+    listed = program.as_list()
+    boxes = tuple((box(cube), int(value)) for cube, value in listed.rules)
+    return RuleList(Signature(tuple(map(Field, inputs))), boxes, int(listed.default))
 
 
 def _meet(signature: Signature, one: Box, other: Box) -> Iterator[Box]:

@@ -37,7 +37,7 @@ _MARKINGS: list[list[Role]] = [[], ["annotation"], ["annotation", "input"]]  # t
 Cells = list[str]  # a column: its header, and a cell for each row
 
 
-def write_csv(spec: Spec, programs: Programs) -> str:
+def write(spec: Spec, programs: Programs) -> str:
     signature, outputs, rows = merged(spec, programs)
     if all(is_bits(field.type) for field in (*signature, *outputs)):
         rows = without_conflicts(signature, rows)  # such a table is read as `--hit unique`

@@ -49,12 +49,11 @@ def problem_from_json(record: Record) -> Problem:
     if not outputs or (is_function and len(outputs) > 1):
         raise ValueError("a function has one output, and a relation one or more")
     signature, types = types_from_json(record)
-    return Problem(PointSet(inputs, care, signature=signature), outputs, is_function, types=types)
+    return Problem(PointSet(signature, care), outputs, is_function, types=types)
 
 
 def program_from_text(text: str, problem: Problem, output: str) -> Program:
-    inputs = problem.signature or problem.parameters_of(output)
-    return formats.parse_program(text, inputs, type=problem.type_of(output))
+    return formats.parse_program(text, problem.signature_of(output), type=problem.type_of(output))
 
 
 def describe_round(round: Round[Answer], history: History, verbatim: bool) -> Record:
@@ -100,13 +99,7 @@ class QueryRecord:
                     programs[name] = program_from_text(texts[name], problem, name)
             anchor = to_point(record["anchor"] or 0, inputs, "the anchor")
             question = Question(
-                EQUIVALENCE,
-                programs,
-                record["radius"],
-                anchor,
-                inputs,
-                rule,
-                signature=problem.signature,
+                EQUIVALENCE, programs, record["radius"], anchor, problem.signature, rule
             )
             _ = question.query  # checks the radius
             answer = answer_from_json(record["answer"], problem, programs)

@@ -1,82 +1,69 @@
 """`repair`: a synthesis whose candidates are edits of a program that the user has."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 from attrs import asdict
 
 from cegis import formats
-from cegis.core.rules.rule import Rule
 from cegis.formats.candidates import CandidateFile
+from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.logs.opening import spec_for_log
+from cegis.jobs.options import RepairOptions, SessionOptions
 from cegis.jobs.repair.result import Repair, RepairedOutput
 from cegis.jobs.repair.tasks import RepairTask, Unit, sharing_parts
-from cegis.jobs.run.result import Activity
 from cegis.jobs.run.session import Session, answer_all
 from cegis.jobs.run.task import Asking
 from cegis.logic.names import quote
-from cegis.logic.points import PointLike
 from cegis.logic.programs import Program
-from cegis.logic.spec import Only, Spec, output_keys
+from cegis.logic.spec import Spec, output_keys
 from cegis.oracles.checker import check_assumptions
 from cegis.oracles.coerce import as_spec, is_file
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import StrPath, refuse_overwriting
+from cegis.runtime.keywords import picked, takes
 from cegis.solvers.choose import check_backend
 from cegis.synthesis.edits.parts import Original, count_of, parts_of
 from cegis.synthesis.edits.reading import as_saved, read_original
-from cegis.synthesis.policies import PolicyLike
 
 _SEARCHING = 0.8  # of the time that is left after a first repair; the rest is for the final check
 
 
+@takes(RepairOptions)
 def repair(
     spec: Any,
     program: Any,
     *,
     inputs: Sequence[str] | None = None,
-    rule: str | Rule | None = None,
-    policy: PolicyLike | None = None,
-    blind: bool = False,
-    anchor: PointLike | None = None,
-    radius: int | None = None,
-    ties: str | None = None,
-    only: Only = None,
-    seed: int = 0,
-    timeout: float | None = None,
-    max_queries: int | None = None,
-    log: StrPath | None = None,
-    resume: StrPath | None = None,
-    backend: str = "auto",
-    on_activity: Callable[[Activity], None] | None = None,
-    **table: Any,
+    **options: Unpack[RepairOptions],
 ) -> Repair:
     """Make `program` meet `spec` with the fewest edits, found by counted queries.
 
     `program` is text, a file of programs, a rule table's file or a `Program`; `??` is a hole.
-    `table` holds the options of `read_spec`. The others are those of `synthesize`.
     Ctrl-C raises `Interrupted`, which holds the result so far.
+
+    >>> repair("a & !b | c", "a & b | c").text
+    'a & !b | c'
     """
-    options = dict(locals())
-    for name in ("spec", "program", "inputs", "backend", "table"):
-        del options[name]
+    table = picked(TableKeywords, options)
     file = _as_file(program)
-    refuse_overwriting(log, file.source)
+    refuse_overwriting(options.get("log"), file.source)
     if is_file(spec) and inputs is None:
         spec = read_spec_for(file, spec, None, table)
     spec = as_spec(spec, inputs)
     if not spec.is_pointwise:
         cause = "repair needs a spec in which each output is a function of all the inputs"
         raise InputError(cause, spec.source)
-    wanted = spec.only(output_keys(only)).outputs if output_keys(only) else spec.outputs
+    only = output_keys(options.get("only"))
+    wanted = spec.only(only).outputs if only else spec.outputs
     spec, original = read_original(file, spec, wanted, table)
-    if (logged := spec_for_log(spec, resume)) is not spec:
+    if (logged := spec_for_log(spec, options.get("resume"))) is not spec:
         spec, original = read_original(file, logged, wanted, table)
-    oracle = SpecOracle(spec, check_backend(backend))
-    with _Repairing(oracle, original, file, options) as session:
+    oracle = SpecOracle(spec, check_backend(options.get("backend", "auto")))
+    with _Repairing(oracle, original, file, picked(SessionOptions, options)) as session:
         answer_all(session, oracle)
     return session.result
 
@@ -129,8 +116,8 @@ class _Repairing(Session):
         self._schedule.begin("minimizing", self._tasks)
         phase = budget.within(
             budget.remaining() * _SEARCHING
-            if self._options.thorough
-            else self._options.minimize_seconds
+            if self._settings.thorough
+            else self._settings.minimize_seconds
         )
         for left, unit in zip(range(len(self._units), 0, -1), self._units, strict=True):
             yield from unit.improve(phase.within(phase.remaining() / left), budget)

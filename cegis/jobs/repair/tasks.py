@@ -1,14 +1,12 @@
 """The problems of a repair: each asks its own questions, and some share one search."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from cegis.core.history import History
 from cegis.core.knowledge import Knowledge
-from cegis.core.questions import Programs, Question, functions_of
+from cegis.core.questions import Programs, functions_of
 from cegis.core.safeguards import Impossible
-from cegis.core.synthesizer import Synthesizer
 from cegis.jobs.repair.result import Change
 from cegis.jobs.run.result import Example
 from cegis.jobs.run.task import Asking, Task
@@ -18,58 +16,36 @@ from cegis.solvers.choose import engine_for
 from cegis.synthesis.edits.least_change import polish
 from cegis.synthesis.edits.parts import Edit, Original, parts_of
 from cegis.synthesis.edits.search import Checking, Search
-from cegis.synthesis.synthesizers.joint import ValueSearch
-
-
-class _Refuted(Exception):
-    pass
-
-
-class _OneCandidate(Synthesizer):
-    """The search stands outside the loop, since one search may serve several problems."""
-
-    name = "repair"
-    candidate: Programs | None = None
-
-    def propose(self, history: History) -> Programs:
-        candidate, self.candidate = self.candidate, None
-        if candidate is None:
-            raise _Refuted
-        return candidate
+from cegis.synthesis.edits.synthesizer import FewestEdits, has_conflict
 
 
 class RepairTask(Task):
-    conflict: int | None = None  # an input at which the spec allows nothing
+    """Its synthesizer is that of its `Unit`."""
 
-    def start(self, budget: Budget) -> History:
-        self._one, self._is_known = _OneCandidate(), False
+    def start(self, synthesizer: FewestEdits, budget: Budget) -> History:
+        self._is_known = False
         self._begin()
-        self._start_loop(budget, {}, self._one)
+        self._start_loop(budget, {}, synthesizer)
+        return self.history
+
+    @property
+    def history(self) -> History:
         return self._loop.history
 
-    def check(self, programs: Programs) -> Generator[tuple[Task, Question], None, bool]:
-        """Once a function has been accepted it is known everywhere, and nothing more is asked."""
-        history, own = self._loop.history, {name: programs[name] for name in self.problem.outputs}
-        if self._is_known:
-            return True
-        while self._loop.accepted is None or own != self._loop.accepted.question.programs:
-            self._loop.synthesizer, self._one.candidate = self._one, own
-            try:
-                yield from self._questions()
-            except (_Refuted, Impossible):
-                for point, relation in history.constraints[-1:]:
-                    if ValueSearch({}).solve([(point, relation)], history.budget) is None:
-                        self.conflict = point
-                        raise Impossible from None
-                if history.candidate == own:  # else a resumed log has answered for another
-                    return False
+    def has_accepted(self, programs: Programs | None) -> bool:
+        """Once a function is known everywhere, the search checks each candidate by itself."""
+        accepted = self._loop.accepted
+        return self._is_known or (accepted is not None and programs == accepted.question.programs)
+
+    def ask_until_accepted(self) -> Asking:
+        yield from self._questions()
         if self.problem.is_function:
+            history = self.history
+            (program,) = history.candidate.values()
             examples = history.knowledge.examples
-            history.knowledge = Knowledge.of_target(
-                own[self.problem.outputs[0]], history.care, history.budget
-            )
-            history.knowledge.examples, self._is_known = examples, True
-        return True
+            history.knowledge = Knowledge.of_target(program, history.care, history.budget)
+            history.knowledge.examples = examples
+            self._is_known = True
 
 
 class Unit:
@@ -78,6 +54,7 @@ class Unit:
     def __init__(self, original: Original, tasks: Sequence[RepairTask]) -> None:
         self.original, self.tasks = original, tasks
         self.search: Search | None = None
+        self._synthesizer = FewestEdits()
         self.changes: dict[str, tuple[Change, ...]] = {}
 
     @property
@@ -90,7 +67,8 @@ class Unit:
 
     def find(self, budget: Budget) -> Asking:
         try:
-            self.search = Search(self.original, [task.start(budget) for task in self.tasks], budget)
+            histories = [task.start(self._synthesizer, budget) for task in self.tasks]
+            self.search = Search(self.original, histories, budget)
             yield from self._checked(self.search.find())
             self.settle("interrupted while minimizing")
         except Stopped as stop:
@@ -104,17 +82,19 @@ class Unit:
             return
         search.limit(phase)
         try:
-            yield from self._checked(search.lessen())
-            yield from self._checked(polish(search))
+            for stage in (search.lessen(), polish(search)):
+                with suppress(Impossible):  # the stage has no further candidate
+                    yield from self._checked(stage)
         except Stopped as stop:
             reason = f"{stop} while minimizing"
         finally:
             self.settle(reason)
         for task in self.tasks:
             task.confirm(overall)
-        with suppress(Stopped):
-            for task in self.tasks if not search.holes else ():
-                self.changes |= _changes(self.original, task, overall)
+        if not search.holes:
+            with suppress(Stopped):
+                for task in self.tasks:
+                    self.changes |= _changes(self.original, task, overall)
 
     def settle(self, reason: str | None) -> None:
         search = self.search
@@ -129,26 +109,24 @@ class Unit:
                 outcome.lower_bound = search.holes + search.refuted + 1
 
     def _checked(self, steps: Checking[None]) -> Asking:
-        verdict: Any = None
-        while True:
-            try:
-                programs = steps.send(verdict)
-            except StopIteration:
-                return
-            for task in self.tasks:
-                if not (verdict := (yield from task.check(programs))):
-                    break
+        """Run the loop of each problem in turn, until all have accepted the same candidate."""
+        synthesizer = self._synthesizer
+        synthesizer.follow(steps)
+        while synthesizer.candidate is not None:
+            waiting = (t for t in self.tasks if not t.has_accepted(synthesizer.part_for(t.problem)))
+            if task := next(waiting, None):
+                yield from task.ask_until_accepted()
+            else:
+                synthesizer.advance(was_accepted=True)
 
     def _explain(self) -> None:
         self.settle("it shares rules or definitions with an output that has no repair")
         for task in self.tasks:
-            if task.conflict is not None:
-                outcome = task.outcome
-                outcome.status, outcome.reason = (
-                    "unrealizable",
-                    "the spec allows no output at this input",
-                )
-                outcome.witness = (Example.at(task.problem, task.conflict, None),)
+            if has_conflict(task.history):
+                point, _ = task.history.constraints[-1]
+                task.outcome.status = "unrealizable"
+                task.outcome.reason = "the spec allows no output at this input"
+                task.outcome.witness = (Example.at(task.problem, point, None),)
 
 
 def sharing_parts(original: Original, tasks: Sequence[RepairTask]) -> list[list[RepairTask]]:

@@ -13,13 +13,12 @@ from cegis.core.questions import Programs, functions_of
 from cegis.formats.limits import MAX_PARSED_CHARACTERS
 from cegis.logic.bitsets import evaluate
 from cegis.logic.boxes import Box
-from cegis.logic.formula import TRUE, Formula, any_of, support
+from cegis.logic.formula import Formula, any_of, support
 from cegis.logic.grammar import Derivation
 from cegis.logic.names import is_smt_safe
-from cegis.logic.programs import CNF, DNF, DecisionList, Program
+from cegis.logic.programs import NormalForm, Program
 from cegis.logic.rule_lists import FieldProgram, RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL
 from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import InputError
 from cegis.solvers.choose import listed_points
@@ -41,17 +40,15 @@ def check_text(
     if isinstance(program, RuleList) and program.size > _RULES_AT_ONCE:
         return _read_in_parts(program, budget).functions(output)
     text, own = str(program), program.functions(output)
-    if len(text) > MAX_PARSED_CHARACTERS and not isinstance(program, DNF | CNF | DecisionList):
+    if len(text) > MAX_PARSED_CHARACTERS and not isinstance(program, NormalForm):
         return own
     try:
-        inputs = program.signature if isinstance(program, FieldProgram) else program.inputs
-        read = formats.parse_program(text, inputs, type=getattr(program, "type", BOOL))
+        read = formats.parse_program(text, program.signature, type=program.type)
     except InputError as error:
         raise AssertionError(f"a result's text does not parse back: {error}") from error
     functions = read.functions(output)
     if read != program:
-        valid = program.signature.valid if isinstance(program, FieldProgram) else TRUE
-        wrong = valid & any_of(own[bit] ^ functions[bit] for bit in own)
+        wrong = program.signature.valid & any_of(own[bit] ^ functions[bit] for bit in own)
         rng = Random(0)
         columns = {name: rng.getrandbits(_TRIAL_POINTS) for name in program.inputs}
         if evaluate([wrong], columns, (1 << _TRIAL_POINTS) - 1)[0]:

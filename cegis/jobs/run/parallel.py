@@ -8,7 +8,7 @@ from queue import SimpleQueue
 
 from cegis.core.counter import QueryCounter, Record
 from cegis.core.oracle import answer_of
-from cegis.jobs.run.options import Options
+from cegis.jobs.run.settings import Settings
 from cegis.jobs.run.task import Outcome, Task
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget
@@ -35,18 +35,18 @@ class Lanes:
         running: dict[Future[Outcome], Task] = {}
         try:
             for task in tasks:
-                options, part = task.options, self._oracle.part(task.problem.outputs)
+                settings, part = task.settings, self._oracle.part(task.problem.outputs)
                 work = partial(
                     _work,
                     part,
-                    options,
+                    settings,
                     task.outcome,
                     self._counter.log is not None,
                     budget.deadline,
                     share,
                 )
                 call = partial(
-                    Worker.call, packed=pack(work, options.plugins), on_message=self._records.put
+                    Worker.call, packed=pack(work, settings.plugins), on_message=self._records.put
                 )
                 running[self._threads.submit(self._pool.use, call)] = task
             while running:
@@ -82,7 +82,7 @@ class Lanes:
 
 def _work(
     oracle: SpecOracle,
-    options: Options,
+    settings: Settings,
     outcome: Outcome,
     logs: bool,
     deadline: float,
@@ -93,7 +93,7 @@ def _work(
         Budget(deadline, channel.is_stopped),
         QueryCounter(log=channel.send if logs else None),
     )
-    task = Task(oracle.problems()[0], oracle.spec, options, counter)
+    task = Task(oracle.problems()[0], oracle.spec, settings, counter)
     task.outcome = outcome
     steps = task.learn(budget)
     if share is not None:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 from cegis.core.questions import Problem
-from cegis.logic.points import to_bits, to_values
+from cegis.logic.points import to_bits
 from cegis.logic.programs import Program
 
 Status = Literal["solved", "probably_correct", "unrealizable", "unknown"]
@@ -26,8 +26,8 @@ class Example:
     @classmethod
     def at(cls, problem: Problem, point: int, code: int | None) -> "Example":
         value = None if code is None else problem.type_of(problem.outputs[0]).value(code)
-        if problem.signature is None:
-            return cls(to_values(point, problem.inputs), value)
+        if problem.signature.is_bits:
+            return cls(problem.signature.values(point), value)
         bits, is_null = to_bits(point, len(problem.inputs)), code is not None and value is None
         return cls(problem.signature.values(point), value, bits=bits, is_null=is_null)
 

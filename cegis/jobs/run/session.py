@@ -1,23 +1,24 @@
 """A synthesis that its caller steps: `ask` for a question, and `tell` the answer."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from typing import ClassVar, Self, Unpack
 
 from cegis.core.answers import Answer
 from cegis.core.counter import QueryCounter
 from cegis.core.oracle import Oracle, answer_of, checked_names
-from cegis.core.questions import EQUIVALENCE, Question, Round
+from cegis.core.questions import EQUIVALENCE, Problem, Question, Round
 from cegis.jobs.logs.file import LogFile
 from cegis.jobs.logs.opening import open_log
 from cegis.jobs.logs.rounds import logged_queries
-from cegis.jobs.run.options import Settings, check_count, resolve_options
-from cegis.jobs.run.result import Activity, Interrupted, Result
+from cegis.jobs.options import SessionOptions
+from cegis.jobs.run.result import Interrupted, Result
 from cegis.jobs.run.schedule import Schedule
+from cegis.jobs.run.settings import settings_for
 from cegis.jobs.run.sharing import Sharing
 from cegis.jobs.run.task import Asking, Task
-from cegis.logic.fields import Field, Signature
+from cegis.logic.fields import Signature, bit_signature
 from cegis.logic.formula import TRUE, Formula
 from cegis.logic.spec import Only, find_output, output_keys
 from cegis.oracles.checker import check_assumptions
@@ -26,6 +27,7 @@ from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import StrPath, refuse_overwriting
+from cegis.runtime.keywords import takes
 
 
 class Session:
@@ -38,6 +40,7 @@ class Session:
     _task_type: ClassVar[type[Task]] = Task
     _schedule_type: ClassVar[type[Schedule]] = Schedule
 
+    @takes(SessionOptions)
     def __init__(
         self,
         inputs: Sequence[str] | Signature | None = None,
@@ -45,57 +48,61 @@ class Session:
         *,
         care: str | Formula = TRUE,
         oracle: Oracle | None = None,
-        only: Only = None,
-        timeout: float | None = None,
-        max_queries: int | None = None,
-        log: StrPath | None = None,
-        resume: StrPath | None = None,
-        jobs: int = 1,
-        on_activity: Callable[[Activity], None] | None = None,
-        **settings: Unpack[Settings],
+        **options: Unpack[SessionOptions],
     ) -> None:
-        self._started, budget = time.monotonic(), Budget().within(timeout)
-        check_count("max_queries", max_queries)
-        check_count("jobs", jobs, 1)
+        """Give either the `inputs` or an `oracle`."""
+        self._started = time.monotonic()
+        budget = Budget().within(options.get("timeout"))
         if (inputs is None) == (oracle is None):
             raise InputError("a session takes either `inputs` or an `oracle`")
-        self._oracle = oracle = oracle or _Caller(() if inputs is None else inputs, outputs, care)
-        self._options, self._warnings = resolve_options(oracle, settings, timeout is not None)
-        wanted = {
-            find_output(key, tuple(oracle.outputs), oracle.source) for key in output_keys(only)
-        }
-        problems = [p for p in oracle.problems() if not wanted or wanted.intersection(p.outputs)]
-        if (
-            self._options.share
-            and len({p.parameters_of(n) for p in problems for n in p.outputs}) > 1
-        ):
-            raise InputError("outputs share terms only if they have the same inputs", oracle.source)
-        counter = self._counter = QueryCounter(max_queries)
-        self._schedule, self._tasks = self._schedule_type(counter, on_activity), list[Task]()
+        self._oracle = oracle or _Caller(() if inputs is None else inputs, outputs, care)
+        self._settings, self._warnings = settings_for(self._oracle, options)
+        problems = self._problems(options.get("only"))
+        self._counter = QueryCounter(self._settings.max_queries)
+        self._schedule = self._schedule_type(self._counter, options.get("on_activity"))
         with ExitStack() as stack:
-            earlier = None if log is None and resume is None else self._open(log, resume, stack)
-            oracle.share_log(
-                [record for _, record in earlier.events] if earlier else [], counter.log
-            )
-            for problem in problems:
-                spec = oracle.groups[problem.outputs] if isinstance(oracle, SpecOracle) else None
-                asked = logged_queries(earlier, problem) if earlier else []
-                if earlier and self._is_of_another_oracle(earlier):
-                    asked = [query.without_acceptance() for query in asked]
-                self._tasks.append(self._task_type(problem, spec, self._options, counter, asked))
-                counter.counts[EQUIVALENCE] += len(asked)
-            lanes = min(jobs, len(problems))
+            earlier = self._open(options.get("log"), options.get("resume"), stack)
+            events = [record for _, record in earlier.events] if earlier else []
+            self._oracle.share_log(events, self._counter.log)
+            self._tasks = [self._task(problem, earlier) for problem in problems]
             # A query limit or a resumed log makes the order of queries matter.
-            if isinstance(oracle, SpecOracle) and lanes > 1 and max_queries is None and not earlier:
-                from cegis.jobs.run.parallel import Lanes
-
-                self._schedule.lanes = Lanes(lanes, oracle, counter)
-                stack.callback(self._schedule.lanes.close)
+            if self._settings.max_queries is None and not earlier:
+                self._add_workers(stack)
             self._resources = stack.pop_all()
-        self._sharing = Sharing(self._tasks) if self._options.share else None
+        self._sharing = Sharing(self._tasks) if self._settings.share else None
         self._steps = self._run(budget)
         self._pending: tuple[Task, Question] | None = None
         self._final: Result | None = None
+
+    def _problems(self, only: Only) -> list[Problem]:
+        oracle = self._oracle
+        names = {
+            find_output(key, tuple(oracle.outputs), oracle.source) for key in output_keys(only)
+        }
+        problems = [p for p in oracle.problems() if not names or names.intersection(p.outputs)]
+        if self._settings.share:
+            parameters = {p.parameters_of(name) for p in problems for name in p.outputs}
+            if len(parameters) > 1:
+                cause = "outputs share terms only if they have the same inputs"
+                raise InputError(cause, oracle.source)
+        return problems
+
+    def _task(self, problem: Problem, earlier: LogFile | None) -> Task:
+        oracle = self._oracle
+        spec = oracle.groups[problem.outputs] if isinstance(oracle, SpecOracle) else None
+        asked = logged_queries(earlier, problem) if earlier else []
+        if earlier and self._is_of_another_oracle(earlier):
+            asked = [query.without_acceptance() for query in asked]
+        self._counter.counts[EQUIVALENCE] += len(asked)
+        return self._task_type(problem, spec, self._settings, self._counter, asked)
+
+    def _add_workers(self, stack: ExitStack) -> None:
+        count = min(self._settings.jobs, len(self._tasks))
+        if isinstance(self._oracle, SpecOracle) and count > 1:
+            from cegis.jobs.run.parallel import Lanes
+
+            self._schedule.lanes = Lanes(count, self._oracle, self._counter)
+            stack.callback(self._schedule.lanes.close)
 
     def ask(self) -> Question | None:
         """The question that awaits its answer, or None once the work is done."""
@@ -125,7 +132,7 @@ class Session:
             return self._final
         found = {result.name: result for task in self._tasks for result in task.results()}
         return Result(
-            inputs=getattr(self._oracle.signature, "names", tuple(self._oracle.inputs)),
+            inputs=self._oracle.signature.names,
             outputs=tuple(found[name] for name in self._oracle.outputs if name in found),
             queries=self._counter.total,
             seconds=time.monotonic() - self._started,
@@ -151,23 +158,28 @@ class Session:
         return self
 
     def __exit__(self, kind: object, *_: object) -> None:
-        self.close() if kind is None else self._resources.close()
+        if kind is None:
+            self.close()
+        else:
+            self._resources.close()
 
     def _run(self, budget: Budget) -> Asking:
         if isinstance(self._oracle, SpecOracle):
             with suppress(Stopped):
                 self._warnings += check_assumptions(self._oracle.spec, budget)
         yield from self._schedule.learn(self._tasks, budget)
-        phase = budget.within(self._options.minimize_seconds)
-        if self._options.minimize and self._sharing is not None:
+        phase = budget.within(self._settings.minimize_seconds)
+        if self._settings.minimize and self._sharing is not None:
             self._schedule.begin("minimizing", self._tasks)
             self._sharing.minimize(phase, budget)
-        elif self._options.minimize:
+        elif self._settings.minimize:
             yield from self._schedule.minimize(self._tasks, phase, budget)
 
     def _open(
         self, log: StrPath | None, resume: StrPath | None, stack: ExitStack
     ) -> LogFile | None:
+        if log is None and resume is None:
+            return None
         oracle = self._oracle
         refuse_overwriting(log, oracle.source)
         digest = oracle.spec.digest() if isinstance(oracle, SpecOracle) else None
@@ -175,7 +187,7 @@ class Session:
             "spec": {"source": oracle.source, "sha256": digest},
             "inputs": oracle.inputs,
             "outputs": oracle.outputs,
-            "settings": self._options.to_json() | oracle.settings(),
+            "settings": self._settings.to_json() | oracle.settings(),
         }
         writer, earlier = open_log(header, log, resume)
         stack.callback(writer.close)
@@ -210,15 +222,14 @@ class _Caller(Oracle):
     def __init__(
         self, inputs: Sequence[str] | Signature, outputs: Sequence[str], care: str | Formula
     ) -> None:
-        def declared(names: Sequence[str] | Signature) -> str | Signature:
-            return (
-                names
-                if isinstance(names, str | Signature)
-                else Signature(tuple(map(Field, checked_names(names))))
-            )
-
-        self.declare(declared(inputs), declared(outputs))
-        self.care = as_condition(care, self.inputs, self.signature)
+        self.declare(_declared(inputs), _declared(outputs))
+        self.care = as_condition(care, self.signature)
 
     def ask(self, question: Question) -> Answer:
         raise InputError("this session's caller answers its questions")
+
+
+def _declared(names: Sequence[str] | Signature) -> str | Signature:
+    if isinstance(names, str | Signature):
+        return names
+    return bit_signature(checked_names(names))

@@ -37,7 +37,7 @@ class Sharing:
             for task, confirmed in zip(tasks, checked, strict=True):
                 task.outcome.programs = confirmed
             distinct = {cube for program in step[0] for cube in TwoLevelClass.cubes(program)}
-            by_literals = tasks[0].options.cost == "literals"
+            by_literals = tasks[0].settings.cost == "literals"
             check_bound(step[1], sum(c.width if by_literals else 1 for c in distinct), step[2])
             if provable:
                 self._lower_bound, self._minimal = step[1:]

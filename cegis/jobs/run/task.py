@@ -21,8 +21,8 @@ from cegis.core.synthesizer import Synthesizer
 from cegis.jobs.logs.rounds import QueryRecord, describe_problem, describe_round
 from cegis.jobs.run.anytime import commit_best, leave_time
 from cegis.jobs.run.final_check import check_bound, check_text, prove
-from cegis.jobs.run.options import Options
 from cegis.jobs.run.result import Example, OutputResult, Status
+from cegis.jobs.run.settings import Settings
 from cegis.logic.formula import Formula
 from cegis.logic.spec import Spec
 from cegis.runtime.budget import Budget, Stopped
@@ -59,17 +59,17 @@ class Task:
         self,
         problem: Problem,
         spec: Spec | None,  # for its grammars and the final check alone
-        options: Options,
+        settings: Settings,
         counter: QueryCounter,
         earlier: Sequence[QueryRecord] = (),
     ) -> None:
-        self.problem, self.spec, self.options = problem, spec, options
+        self.problem, self.spec, self.settings = problem, spec, settings
         self.outcome = Outcome(problem.care, len(earlier))
         self._counter, self._earlier = counter, deque(q for q in earlier if q.was_answered)
 
     @cached_property
     def classes(self) -> dict[str, ProgramClass]:
-        return self.options.classes_for(self.problem, self.spec)
+        return self.settings.classes_for(self.problem, self.spec)
 
     def learn(self, budget: Budget) -> Asking:
         outcome = self.outcome
@@ -86,7 +86,7 @@ class Task:
                 "no program of the class meets the spec",
             )
             with suppress(Stopped):
-                self._explain(budget.within(_EXPLAIN_SECONDS)) if self.options.explain else None
+                self._explain(budget.within(_EXPLAIN_SECONDS)) if self.settings.explain else None
         del self._loop  # its tables and solvers are large
 
     def _begin(self) -> None:
@@ -97,18 +97,18 @@ class Task:
     def _start_loop(
         self, budget: Budget, classes: dict[str, ProgramClass], given: Synthesizer | None = None
     ) -> None:
-        options, problem = self.options, self.problem
-        history = options.history_for(problem, classes, budget)
+        settings, problem = self.settings, self.problem
+        history = settings.history_for(problem, classes, budget)
         history.constraints, history.number = self.outcome.constraints, self.outcome.queries + 1
         history.number -= len(self._earlier)
         # A user's rule may have kept state, so only the regions that were logged are proved.
-        logged = is_builtin(options.rule) or all("region" in q.record for q in self._earlier)
-        synthesizer = given or options.synthesizer
-        guard = Safeguards(history, synthesizer, options.trusted and logged, self._warn)
+        logged = is_builtin(settings.rule) or all("region" in q.record for q in self._earlier)
+        synthesizer = given or settings.synthesizer
+        guard = Safeguards(history, synthesizer, settings.trusted and logged, self._warn)
         own = given or (
             deepcopy(synthesizer) if problem.is_function else RelationSynthesizer(history)
         )
-        self._loop = Loop(history, own, deepcopy(options.policy), guard)
+        self._loop = Loop(history, own, deepcopy(settings.policy), guard)
 
     def _questions(self) -> Asking:
         """Resuming is telling the loop its old answers."""
@@ -128,7 +128,7 @@ class Task:
         history, seconds = self._loop.history, self._counter.waited
         round = round_of(question, answer, self.problem.care)
         # A verifier of the caller's may follow any rule, and a list certifies more than its head.
-        verbatim = answer.region is not None and (self.options.lists or not self.options.trusted)
+        verbatim = answer.region is not None and (self.settings.lists or not self.settings.trusted)
         with history.unhurried():  # an answer that has been paid for is never dropped
             self._take(round)
             self.outcome.queries += 1
@@ -226,7 +226,7 @@ class Task:
         outcome = self.outcome
         outcome.reason = "interrupted while minimizing"
         try:
-            if self.problem.is_function or self.problem.signature is not None:
+            if self.problem.is_function or not self.problem.signature.is_bits:
                 for name in self.problem.outputs:
                     self._minimize_function(name, budget, overall)
             else:

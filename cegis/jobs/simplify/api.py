@@ -2,17 +2,18 @@
 
 import re
 import time
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import takewhile
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, Unpack, cast
 
 from attrs import asdict, define, evolve, field
 
-from cegis.jobs.run.options import as_needed_for
-from cegis.jobs.run.result import Activity, Result
+from cegis.jobs.options import SessionOptions, SimplifyOptions
+from cegis.jobs.run.result import Result
 from cegis.jobs.run.schedule import Schedule
 from cegis.jobs.run.session import Session, answer_all
+from cegis.jobs.run.settings import as_needed_for
 from cegis.jobs.run.task import Asking, Task
 from cegis.jobs.simplify.result import Simplification
 from cegis.jobs.simplify.start import Start
@@ -21,13 +22,13 @@ from cegis.logic.fields import Signature
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Only, Spec
-from cegis.oracles.coerce import as_program, as_spec, is_formula
-from cegis.oracles.forms import text_of
+from cegis.oracles.coerce import as_spec, is_formula
+from cegis.oracles.forms import Inputs, as_program, text_of
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import InputError
+from cegis.runtime.keywords import picked, takes
 from cegis.synthesis.classes.boxes import BoxClass
-from cegis.synthesis.classes.registry import ClassLike
 
 if TYPE_CHECKING:
     from cegis.synthesis.minimize.boxes.changes import Change
@@ -35,35 +36,25 @@ if TYPE_CHECKING:
 _GRACE_SECONDS = 0.5  # to read and check the spec's own programs, however short the time limit
 
 
+@takes(SimplifyOptions)
 def simplify(
-    spec: Any,
-    *,
-    inputs: Sequence[str] | Signature | None = None,
-    program_class: ClassLike | None = None,
-    width: int | None = None,
-    max_size: int | None = None,
-    cost: str | None = None,
-    minimize: bool = True,
-    share: bool = False,
-    any_default: bool = False,
-    only: Only = None,
-    timeout: float | None = None,
-    jobs: int = 1,
-    on_activity: Callable[[Activity], None] | None = None,
+    spec: Any, *, inputs: Inputs | None = None, **options: Unpack[SimplifyOptions]
 ) -> Simplification:
     """Minimise the function that `spec` states for each output, with no queries.
 
-    The arguments are those of `synthesize`. Where the spec is written in the class asked for, the
-    result is never larger, whatever the time limit. A rule table keeps its default, and gains no
-    rule that gives null, unless `any_default`. Ctrl-C raises `Interrupted`.
+    Where the spec is written in the class asked for, the result is never larger, whatever the time
+    limit. Ctrl-C raises `Interrupted`.
+
+    >>> print(simplify("age >= 18 & age >= 21 | age > 65", inputs="age: 0..120")["y0"].program)
+    age > 20
     """
-    options = {k: v for k, v in locals().items() if k not in ("spec", "inputs", "any_default")}
     read = as_needed_for(stating(spec, inputs), options)
-    defaults = {} if any_default else _own_defaults(read)
+    defaults = {} if options.get("any_default") else _own_defaults(read)
     read = _ending_in(defaults, read)
-    if program_class is None and _needs_lists(read, defaults):
+    if options.get("program_class") is None and _needs_lists(read, defaults):
         options["program_class"] = "dl"
-    with _Reading(oracle := SpecOracle(read), options, defaults) as session:
+    oracle = SpecOracle(read)
+    with _Reading(oracle, picked(SessionOptions, options), defaults) as session:
         answer_all(session, oracle)  # it asks nothing
     return session.result
 
@@ -89,7 +80,7 @@ def _ending_in(defaults: Mapping[str, int], spec: Spec) -> Spec:
 
 def _needs_lists(spec: Spec, defaults: Mapping[str, int]) -> bool:
     """A DNF's default is false. Truth tables get one all the same."""
-    has_fields = spec.signature is not None and spec.signature.names != spec.inputs
+    has_fields = not spec.signature.has_only_bools
     return has_fields and any(code and name not in spec.types for name, code in defaults.items())
 
 

@@ -99,10 +99,10 @@ class Start:
     def _member(self, budget: Budget) -> Program | None:
         """A bound on the size is met, or refuted, by minimising without it."""
         task, stated, most = self.task, self.stated, self.kind.max_size
-        unbounded = evolve(task.options, max_size=None, cost="terms")
+        unbounded = evolve(task.settings, max_size=None, cost="terms")
         free: ProgramClass = unbounded.classes_for(task.problem, task.spec)[self.name]
         program = stated.as_written(free) or stated.converted(
-            free, budget, thorough=task.options.thorough
+            free, budget, thorough=task.settings.thorough
         )
         if program is None or most is None or program.size <= most:
             return program

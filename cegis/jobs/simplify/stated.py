@@ -37,25 +37,25 @@ class Stated:
     @cached_property
     def program(self) -> Program | None:
         """As it is written, in whatever form."""
-        if self._given is not None or self._spec.signature is not None:
+        if self._given is not None or not self._forms:
             return self._given
         shapes, on = self._shapes, self._forms[0].formula
         return shapes.dnf(on) or shapes.cnf(on) or shapes.decision_list(on) or self._forms[0]
 
     @cached_property
     def _forms(self) -> list[Expression]:
+        """Formulas that the spec spells out. One over the bits of fields would be no program."""
         spec = self._spec
+        if not spec.signature.is_bits:
+            return []
         found = separators(spec.requires(True), spec.requires(False))
         return [Expression(spec.inputs, formula) for formula in dict.fromkeys(found)]
 
     def conflict(self, budget: Budget) -> int | None:
         """A point at which the spec allows no value."""
         spec = self._spec
-        if spec.signature is None:
-            is_plain = self._given is not None or len(self._forms) == 1
-        else:
-            is_plain = isinstance(self._given, RuleList)
-        if is_plain:
+        is_written = self._given is not None and not isinstance(self._given, FieldExpression)
+        if is_written or len(self._forms) == 1:
             return None
         engine = engine_for(spec.inputs, spec.constrained, budget)
         return engine.first(spec.assume, ~any_of(spec.allowed.values()))
@@ -75,7 +75,7 @@ class Stated:
                 yield evolve(given, form=cast("Form", class_name))
         shapes = self._shapes
         read = {"dnf": shapes.dnf, "cnf": shapes.cnf, "dl": shapes.decision_list}.get(class_name)
-        for form in self._forms if self._spec.signature is None else ():
+        for form in self._forms:
             if read is not None and (program := read(form.formula)) is not None:
                 yield program
             elif class_name == "expr" and form.size <= _MAX_TREE_NODES:
@@ -91,15 +91,12 @@ class Stated:
 
     def knowledge(self, budget: Budget) -> Knowledge:
         spec = self._spec
-        care = PointSet(
-            spec.inputs, spec.assume if spec.is_stated else spec.care, signature=spec.signature
-        )
+        care = PointSet(spec.signature, spec.assume if spec.is_stated else spec.care)
         return Knowledge.of_target(self.program or self._least_values(), care, budget)
 
     def _least_values(self) -> Program:
         """Of a typed spec that writes no program: at each input, the first value that it allows."""
         spec, left, chosen = self._spec, TRUE, {}
-        assert spec.signature is not None
         for code, allowed in spec.allowed.items():
             chosen[code], left = left & allowed, left & ~allowed
         type = spec.field_of(spec.outputs[0]).type
@@ -125,7 +122,7 @@ class Stated:
     def why_hopeless(self, class_name: str) -> str | None:
         """An early sign that no DNF or CNF of the function fits in memory."""
         spec, value = self._spec, class_name != "cnf"
-        if class_name not in _FORMS or spec.signature is not None:
+        if class_name not in _FORMS or not spec.signature.is_bits:
             return None
         if 1 << len(spec.inputs) <= MAX_TERMS or 1 << len(support(spec.constraint)) <= MAX_TERMS:
             return None

@@ -1,1 +1,1 @@
-"""Classical active learning, and learning from noisy tables."""
+"""Active learning: `sampling` picks the rows, on the beliefs of programs or of any estimator."""

@@ -13,19 +13,15 @@ from cegis.learning.active.scores import two_labels
 from cegis.learning.oracles.messages import Reply
 from cegis.learning.oracles.oracle import NotInClass
 from cegis.logic.points import Cube, to_bits
-from cegis.logic.programs import CNF, DNF, DecisionList, Program
+from cegis.logic.programs import DecisionList, NormalForm, Program
 from cegis.runtime.budget import Budget
 from cegis.solvers.point_set import PointSet
 from cegis.solvers.sample import Sample
 
 
 def as_list(program: Program) -> DecisionList:
-    if isinstance(program, DNF):
-        return DecisionList(program.inputs, tuple((term, True) for term in program.terms), False)
-    if isinstance(program, CNF):
-        return DecisionList(program.inputs, tuple((c, False) for c in program.excluded), True)
-    assert isinstance(program, DecisionList)
-    return program
+    assert isinstance(program, NormalForm)
+    return program.as_list()
 
 
 class VersionSpace:

@@ -6,13 +6,13 @@ import numpy as np
 
 from cegis.learning import bounds
 from cegis.learning.active import scores
-from cegis.learning.active.examples import Examples
 from cegis.learning.active.pool import Floats
-from cegis.learning.active.srm import minimize_risk
 from cegis.learning.claims.measure import Finding, exact, on_random_classes
 from cegis.learning.concepts.builtin import concept_class
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance, input_names
+from cegis.learning.noisy.examples import Examples
+from cegis.learning.noisy.srm import minimize_risk
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF
 from cegis.oracles.sampling import pac_sample_size

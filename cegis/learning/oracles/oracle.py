@@ -6,8 +6,8 @@ from random import Random
 from typing import Any
 
 from cegis.core.counter import QueryCounter, Record
-from cegis.core.oracle import Oracle
-from cegis.core.questions import Question, Round
+from cegis.core.oracle import Oracle as Oracle
+from cegis.core.questions import EQUIVALENCE, Question, Round
 from cegis.learning.oracles.messages import Reply, describe_question, describe_reply
 from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import CegisError, InputError
@@ -29,6 +29,8 @@ class NotInClass(CegisError):
 class CountingOracle(Oracle):
     """An oracle for the theory's kinds of question, which counts and logs each one."""
 
+    kinds = ("membership", "contrast", "proximity", "example", EQUIVALENCE)
+
     def __init__(
         self,
         *,
@@ -45,33 +47,13 @@ class CountingOracle(Oracle):
         """How many queries of each kind were asked."""
         return dict(self._counter.counts)
 
-    def membership(self, point: Any) -> bool:
-        return bool(self.ask(Question("membership", point)).label)
-
-    def contrast(self, point: Any) -> Reply:
-        """The label, and a nearest point with the other label."""
-        return self.ask(Question("contrast", point))
-
-    def proximity(self, point: Any, radius: Any) -> Reply:
-        """The label, and some point within the radius that has the other label."""
-        if not radius >= 0:
-            raise InputError(f"a radius must be 0 or more, not {radius}")
-        return self.ask(Question("proximity", point, radius))
-
-    def example(self, label: bool) -> Any:
-        """Some point with this label, or None."""
-        return self.ask(Question("example", label)).point
-
-    def predict(self, point: Any, guess: bool) -> bool:
-        """A self-directed step: returns the label, and counts a "mistake" or a "right_guess"."""
-        return bool(self.ask(Question("membership", point), guess).label)
-
-    def ask(self, question: Question, guess: bool | None = None) -> Reply:
+    def ask(self, question: Question) -> Reply:
         self._budget.check()
         self._counter.begin()
         reply = self._answer(question)
-        if guess is not None:
-            question = question._replace(kind="right_guess" if reply.label == guess else "mistake")
+        if question.guess is not None:
+            kind = "right_guess" if reply.label == question.guess else "mistake"
+            question = question._replace(kind=kind)
         self._counter.record(Round(question, reply), self._describe)
         return reply
 

@@ -7,9 +7,9 @@ from attrs import evolve
 
 from cegis.core.counter import QueryCounter
 from cegis.core.questions import Question
-from cegis.learning.active.choosing import Chooser
 from cegis.learning.active.pairs import PairSpace
 from cegis.learning.active.pool import Pool
+from cegis.learning.active.program_queries import ProgramModel
 from cegis.learning.active.strategies import PASSIVE, SCORED, STRATEGIES, check_cost, check_strategy
 from cegis.learning.active.version_space import VersionSpace
 from cegis.learning.bounds import check_class
@@ -65,7 +65,8 @@ def learn_actively(
             space: VersionSpace = PairSpace(*setting, lambda p: engine.contain([spec.care], p)[0])
         else:
             space = VersionSpace(*setting)
-        points = Chooser(space, engine, spec.care, rng, committee, power, cost).points(strategy)
+        model = ProgramModel(space, engine, spec.care, rng, committee, cost, strategy == "kl")
+        points = model.points(strategy, power)
         try:
             while not examiner.passes(space.hypothesis, counter.total):
                 point = next(points, None)
@@ -83,7 +84,7 @@ def learn_actively(
     header |= {"width": width, "max_size": max_size, "committee": committee, "beta": power}
     header |= {"cost": cost, "seed": seed, "spec": spec.source, "inputs": spec.inputs}
     run = conduct(play, "active", header, max_queries=max_queries, timeout=timeout, log=log)
-    if spec.signature is not None:
+    if not spec.signature.is_bits:
         notes.append("this learner works on the bits of the fields; `cegis synth` tests fields")
     if strategy in SCORED[:3]:
         notes.append("with two labels, least_confident, margin and entropy rank points alike")

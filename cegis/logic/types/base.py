@@ -16,7 +16,7 @@ Value = Any  # as callers and JSON hold it: a bool, int, float, str or None
 class Type(ABC):
     """The values of a field, numbered by codes from 0 in the order of the values."""
 
-    is_ordered: ClassVar[bool] = False  # whether `<` means anything
+    is_ordered: ClassVar[bool] = False  # `<` orders its codes, and in Python its values alike
     is_dense: ClassVar[bool] = False  # its ends, and codes of negative roundness, stand for many
     is_open: ClassVar[bool] = False  # its last code stands for every value that it does not list
 

@@ -91,9 +91,7 @@ class Labels:
             self._record(fresh)
 
     def place(self, point: int) -> str:
-        signature = self._parameters.signature
-        is_bits = signature.names == signature.bits
-        return to_bits(point, len(signature)) if is_bits else signature.text(point)
+        return self._parameters.signature.for_outputs([]).text(point)
 
     def _call(self, point: int) -> int:
         self.calls += 1

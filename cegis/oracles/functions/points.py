@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
-from random import Random
 
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, const, ite
@@ -14,12 +13,6 @@ _MAX_OTHER_VALUES = 64  # of one enum, tried around one point
 
 def all_points(signature: Signature) -> Iterator[int]:
     return map(signature.join, product(*(range(field.type.count) for field in signature)))
-
-
-def random_point(signature: Signature, rng: Random) -> int:
-    if all(field.type.count == 1 << field.type.width for field in signature):
-        return rng.getrandbits(len(signature.bits))
-    return signature.join([rng.randrange(field.type.count) for field in signature])
 
 
 def formula_of_table(signature: Signature, values: Sequence[int]) -> Formula:

@@ -83,7 +83,7 @@ class BoxClass(ProgramClass):
         self, labels: Mapping[int, int], budget: Budget, max_size: int | None
     ) -> Program | None:
         knowledge = Knowledge(
-            PointSet(self.inputs, signature=self.signature),
+            PointSet(self.signature),
             budget,
             Table(self.inputs, budget, labels),
         )

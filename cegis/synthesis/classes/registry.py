@@ -5,7 +5,7 @@ from copy import copy
 from typing import cast
 
 from cegis.core.program_class import ProgramClass
-from cegis.logic.fields import Signature
+from cegis.logic.fields import Signature, as_signature
 from cegis.logic.grammar import Grammar
 from cegis.logic.rule_lists import Form
 from cegis.logic.types import BOOL, Type
@@ -30,37 +30,35 @@ def get_class(kind: ClassLike) -> str | ProgramClass:
 
 def make_class(
     kind: str | ProgramClass,
-    inputs: Sequence[str],
+    inputs: Sequence[str] | Signature,
     *,
     width: int | None = None,
     max_size: int | None = None,
     cost: str = "terms",
     grammar: Grammar | None = None,
     thorough: bool = False,
-    signature: Signature | None = None,
     type: Type = BOOL,
 ) -> ProgramClass:
-    if signature is not None and kind in ("dnf", "cnf", "dl"):
-        from cegis.synthesis.classes.boxes import BoxClass
-
-        if type == BOOL or kind == "dl":
-            return BoxClass(
-                signature, type, cast("Form", kind), width, max_size, cost == "literals"
-            )
-    if signature is not None:
-        name, takes = getattr(kind, "name", kind), "dnf, cnf or dl" if type == BOOL else "dl"
-        raise InputError(
-            f"the class {name} cannot give a value of {type} from fields; choose {takes}"
-        )
-    if isinstance(kind, ProgramClass):
+    """The class for one output. It brings its learner and its minimiser: of cubes, or of boxes."""
+    signature = as_signature(inputs)
+    counts_literals = cost == "literals"
+    if isinstance(kind, ProgramClass) and (signature.is_bits or kind.takes_fields):
         own = copy(kind)
-        vars(own).update(inputs=tuple(inputs), max_size=max_size)
+        vars(own).update(inputs=signature.bits, signature=signature, type=type, max_size=max_size)
         vars(own).pop("_listed", None)
         return own
+    if not signature.is_bits:
+        from cegis.synthesis.classes.boxes import BoxClass
+
+        forms = ("dnf", "cnf", "dl") if type == BOOL else ("dl",)
+        if kind not in forms:
+            cause = f"the class {getattr(kind, 'name', kind)} cannot give a value of {type}"
+            raise InputError(f"{cause} from fields; choose {' or '.join(forms)}")
+        return BoxClass(signature, type, cast("Form", kind), width, max_size, counts_literals)
     if kind == "expr":
         from cegis.synthesis.classes.grammar import GrammarClass
 
-        return GrammarClass(tuple(inputs), grammar, max_size, thorough=thorough)
+        return GrammarClass(signature.bits, grammar, max_size, thorough=thorough)
     if kind == "dl":
-        return ListClass(tuple(inputs), width, max_size, cost == "literals")
-    return TwoLevelClass(tuple(inputs), kind == "dnf", width, max_size, cost == "literals")
+        return ListClass(signature.bits, width, max_size, counts_literals)
+    return TwoLevelClass(signature.bits, kind == "dnf", width, max_size, counts_literals)

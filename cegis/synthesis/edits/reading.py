@@ -11,7 +11,7 @@ from attrs import evolve
 from cegis import formats
 from cegis.formats.candidates import CandidateFile
 from cegis.formats.text import decode, shown
-from cegis.logic.fields import Field, Signature
+from cegis.logic.fields import Field
 from cegis.logic.names import quote
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
@@ -46,14 +46,10 @@ def read_original(
         spec = beside(spec, text)
 
     def parse(body: str, output: str) -> Program:
-        return formats.parse_program(body, spec.signature or spec.inputs, type=outputs[output].type)
+        return formats.parse_program(body, spec.signature, type=outputs[output].type)
 
     outputs = {name: spec.field_of(name) for name in spec.outputs}
-    return spec, TextOriginal(text, file.source, _fields(spec), outputs, wanted, parse)
-
-
-def _fields(spec: Spec) -> Signature:
-    return spec.signature or Signature(tuple(map(Field, spec.inputs)))
+    return spec, TextOriginal(text, file.source, spec.signature, outputs, wanted, parse)
 
 
 def _table(
@@ -75,17 +71,17 @@ def _table(
         raise InputError(cause, file.source)
     draft, holes = _without_holes(draft, spec)
     spec = beside(spec, draft)
-    names = _fields(spec).names
+    names = spec.signature.names
     for name in (column.name for column in draft.inputs if not matching(column.name, names)):
         cause = f"the spec has no input {shown(name)}{close_match(name, names)}"
         raise InputError(cause, file.source)
-    table = _typed_as(rule_table(draft, _fields(spec)), spec, wanted)
+    table = _typed_as(rule_table(draft, spec.signature), spec, wanted)
     return spec, TableOriginal(text, table, holes, file.format == "markdown" or is_markdown(text))
 
 
 def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, int]]]":
     """Each hole's line and column. On a bus of two bits, `??` is a pattern."""
-    patterns = {field.name for field in _fields(spec) if field.type == Bus(2)}
+    patterns = {field.name for field in spec.signature if field.type == Bus(2)}
     holes, sides = set[tuple[int, int]](), []
     for columns in (draft.inputs, draft.outputs):
         sides.append(list(columns))

@@ -58,7 +58,7 @@ class Commitments:
                 return False
             # Over fields the first allowed value is taken, so that neighbours get the same one.
             engine, actual = engine_for(atoms, budget=self._budget), outputs.point(answer.actual)
-            if self._problem.signature is None:
+            if self._problem.signature.is_bits:
                 allowed = engine.nearest(relation, anchor=actual, weights=[1] * len(atoms))
             else:
                 allowed = engine.first(relation)

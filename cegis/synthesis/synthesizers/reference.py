@@ -58,9 +58,7 @@ class Consistent(_Listing):
             return rng.choice(standing) if standing else None
         guesses, codes = {}, history.problem.type_of(history.problem.outputs[0]).count
         while rng.random() < 0.5:  # half the time none, so that a run ends when enough is known
-            point = rng.getrandbits(len(history.inputs))
-            if fields := history.signature:
-                point = fields.join([rng.randrange(field.type.count) for field in fields])
+            point = history.signature.random_point(rng)
             if point in history.care and history.knowledge.value_at(point) is None:
                 guesses[point] = rng.random() < 0.5 if codes == 2 else rng.randrange(codes)
         return (guesses and _fit(history, guesses)) or _fit(history, {})

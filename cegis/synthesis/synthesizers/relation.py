@@ -29,7 +29,7 @@ class RelationSynthesizer(Synthesizer):
         if self._commitments is not None and (programs := self._commitments.propose()):
             return programs
         self._commitments, classes = None, history.classes
-        if history.signature is not None:
+        if not history.signature.is_bits:
             self._search = ValueSearch({})
             if self._search.solve(history.constraints, history.budget) is not None:
                 raise Stopped("no program fits the values that were tried, and others are allowed")

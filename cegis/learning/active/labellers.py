@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any, TextIO
 
 from cegis.core.questions import Question
-from cegis.learning.labelling.models import guarded
-from cegis.learning.labelling.session import Labelling, LabellingSession
+from cegis.learning.active.estimators import guarded
+from cegis.learning.active.session import Labelling, LabellingSession
 from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError
 from cegis.solvers.background import run_interruptibly

@@ -1,14 +1,16 @@
-"""Which point to label next. Each strategy yields points until it has none left to ask."""
+"""A version space as an active learner's model, and the strategies that need one."""
 
 from collections.abc import Iterator
 from itertools import combinations
 from random import Random
+from typing import Any
 
 import numpy as np
-from attrs import frozen
+from attrs import define
 
 from cegis.learning.active import scores
 from cegis.learning.active.pool import Floats
+from cegis.learning.active.sampling import rows_to_label
 from cegis.learning.active.strategies import PASSIVE
 from cegis.learning.active.version_space import VersionSpace
 from cegis.logic.formula import Formula, cover
@@ -16,63 +18,68 @@ from cegis.logic.points import Cube, ones_of
 from cegis.solvers.engine import Engine
 
 _LOOKAHEAD = 12  # points tried each round by expected error reduction: each costs two fits
-_TIE = 1e-12  # scores this close differ by rounding alone
 _DRAWS_A_POINT = 20  # by then a passive learner has almost surely been shown the whole pool
 
 
-@frozen(eq=False)
-class Chooser:
+@define(eq=False)
+class ProgramModel:
+    """Its rows are those of the version space's pool."""
+
     space: VersionSpace
     engine: Engine
     care: Formula
     rng: Random
     committee: int
-    beta: float  # the power of the density weight
     cost: float  # of a query in the stream, where a wrong guess costs 1
+    has_soft_votes: bool  # whether a member gives chances, or only its label
+    _order: Any = None
+    is_fitted = True
 
-    def points(self, strategy: str) -> Iterator[int]:
+    def points(self, strategy: str, beta: float) -> Iterator[int]:
+        """The points to ask about, until none is left."""
         space = self.space
         if strategy == PASSIVE:
             for _ in range(_DRAWS_A_POINT * len(space.pool)):
                 yield self.engine.draw(self.care, rng=self.rng) or 0
-        elif strategy in ("random", "stream"):
-            for point in self.rng.sample(space.pool.points, len(space.pool)):
-                is_new = point not in space.labels
-                if is_new and (strategy == "random" or self._is_worth_asking(point)):
-                    yield point
         elif strategy == "synthesis":
             while (built := self._synthesize()) is not None:
                 yield built
-        else:
+        elif strategy == "expected_error":
             while space.open_rows:
-                yield self._least_risk() if strategy == "expected_error" else self._best(strategy)
+                yield self._least_risk()
+        else:
+            self._order = np.arange(len(space.pool))
+            if strategy in ("random", "stream"):
+                self._order = np.array(
+                    self.rng.sample(range(len(space.pool)), len(space.pool)), int
+                )
+            for row in rows_to_label(self, strategy, beta, self.rng):
+                yield space.pool.points[row]
 
-    def _is_worth_asking(self, point: int) -> bool:
+    def open_rows(self) -> list[int]:
+        is_open = self.space.pool.flags(self.space.open_rows)
+        rows: list[int] = self._order[is_open[self._order]].tolist()
+        return rows
+
+    def predictions(self, rows: list[int]) -> Floats:
+        return self.space.probabilities(self.space.hypothesis)[rows]
+
+    def committee_predictions(self, rows: list[int]) -> Floats:
+        space, members = self.space, self.space.committee(self.committee)
+        if self.has_soft_votes:
+            return np.stack([space.probabilities(member) for member in members])[:, rows]
+        votes = np.stack([space.pool.flags(space.pool.table.bits(m.formula)) for m in members])
+        return scores.two_labels(votes[:, rows].astype(float))
+
+    def density(self, rows: list[int]) -> Floats:
+        return self.space.pool.density[rows]
+
+    def is_worth_asking(self, row: int, loss: float) -> bool:
         """Whether a guess risks more than a query costs, and consistent programs disagree."""
-        space = self.space
-        if self.cost:
-            chance = space.probabilities(space.hypothesis)[space.pool.index[point]]
-            if scores.least_confident(chance) <= self.cost:
-                return False
-        return space.supposing(point, not space.hypothesis(point)) is not None
-
-    def _best(self, strategy: str) -> int:
-        pool, wanted = self.space.pool, self._scores(strategy)
-        if self.beta:
-            wanted = wanted * pool.density**self.beta
-        wanted = np.where(pool.flags(self.space.open_rows), wanted, -1)
-        best = np.flatnonzero(wanted >= wanted.max() - _TIE)
-        return pool.points[int(best[self.rng.randrange(len(best))])]
-
-    def _scores(self, strategy: str) -> Floats:
-        space, pool = self.space, self.space.pool
-        if strategy in scores.OF_ONE_MODEL:
-            return scores.OF_ONE_MODEL[strategy](space.probabilities(space.hypothesis))
-        members = space.committee(self.committee)
-        if strategy == "kl":
-            return scores.kl(np.stack([space.probabilities(member) for member in members]))
-        votes = [pool.flags(pool.table.bits(member.formula)) for member in members]
-        return scores.vote_entropy(scores.two_labels(np.stack(votes).astype(float)))
+        point = self.space.pool.points[row]
+        if loss <= self.cost:
+            return False
+        return self.space.supposing(point, not self.space.hypothesis(point)) is not None
 
     def _least_risk(self) -> int:
         """Of a few open points, the one whose label leaves the least expected error."""
@@ -87,8 +94,8 @@ class Chooser:
                     return float("inf")
                 known = list(space.known)
                 known[label] |= 1 << row
-                doubt = scores.least_confident(space.probabilities(program, known))
-                total += chance * doubt[rest].sum()
+                uncertainty = scores.least_confident(space.probabilities(program, known))
+                total += chance * uncertainty[rest].sum()
             return total
 
         return pool.points[min(self.rng.sample(rows, min(_LOOKAHEAD, len(rows))), key=risk)]

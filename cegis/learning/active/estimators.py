@@ -112,6 +112,38 @@ class Models:
         return mean.tolist() if self._regression else [self.classes[c] for c in mean.argmax(axis=1)]
 
 
+class EstimatorModel:
+    """Fitted estimators as an active learner's model."""
+
+    def __init__(self, features: Any, unasked: list[int], price: Callable[[int], float]) -> None:
+        self._features, self.unasked, self._price = features, unasked, price
+        self.fitted: Models | None = None  # None while the labels are too few
+
+    @property
+    def is_fitted(self) -> bool:
+        return self.fitted is not None
+
+    def open_rows(self) -> list[int]:
+        return self.unasked
+
+    def predictions(self, rows: list[int]) -> Floats:
+        assert self.fitted is not None
+        return self.fitted.mean(take(self._features, rows))
+
+    def committee_predictions(self, rows: list[int]) -> Floats:
+        assert self.fitted is not None
+        return self.fitted.votes(take(self._features, rows))
+
+    def density(self, rows: list[int]) -> Floats:
+        """Higher for a row whose mean squared distance to all rows is lower."""
+        numbers = as_numbers(self._features)
+        squares = ((numbers - numbers.mean(axis=0)) ** 2).sum(axis=1)
+        return np.asarray(1 / (1 + squares[rows] / (squares.mean() or 1)))
+
+    def is_worth_asking(self, row: int, loss: float) -> bool:
+        return loss > self._price(row)
+
+
 def estimators_of(given: Any, regression: bool) -> list[Any]:
     """From None, an estimator, a class of them, or a list of either."""
     method = "predict" if regression else "predict_proba"

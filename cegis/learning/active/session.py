@@ -1,7 +1,6 @@
 """Ask for the labels of rows one at a time, and learn from them with any estimator."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, Self
 
@@ -11,12 +10,11 @@ from attrs import field, frozen
 from cegis.core.counter import QueryCounter
 from cegis.core.questions import Question, Round
 from cegis.jobs.logs.file import start_log
-from cegis.learning.active import scores
-from cegis.learning.active.pool import Floats
+from cegis.learning.active.estimators import EstimatorModel, Models, estimators_of, guarded, take
+from cegis.learning.active.labels import LabelReader
+from cegis.learning.active.sampling import rows_to_label
 from cegis.learning.active.strategies import FOR_CLASSES, FOR_NUMBERS, check_cost, check_strategy
-from cegis.learning.labelling.labels import LabelReader
-from cegis.learning.labelling.models import Models, as_numbers, estimators_of, guarded, take
-from cegis.learning.labelling.table import PartlyLabelled
+from cegis.learning.active.table import PartlyLabelled
 from cegis.learning.runs.result import check_limits
 from cegis.runtime.budget import UNLIMITED, Stopped
 from cegis.runtime.errors import InputError
@@ -85,12 +83,16 @@ class LabellingSession:
         if simulate:
             self.hidden, self._labels = self._labels, {}
         unlabelled = set(range(self._size)) - self._labels.keys() - self._held.keys()
-        self._open = sorted(self.hidden or unlabelled)
-        self._rng.shuffle(self._open)  # the stream's order, and every tie's
+        order = sorted(self.hidden or unlabelled)
+        self._rng.shuffle(order)
+        self._model = EstimatorModel(self._features, order[::-1], self._price)
+        self._questions = rows_to_label(
+            self._model, self._strategy, self._beta, self._rng, regression=self.regression
+        )
         self._asked, self._curve = list[int](), list[tuple[int, float]]()
-        self._spent, self._reason, self._questions = 0.0, "", self._choices()
+        self._spent, self._reason = 0.0, ""
         self._question: Question | None = None
-        self._models = self._new_models()
+        self._model.fitted = self._new_models()
         header = {"strategy": self._strategy, "rows": self._size, "seed": seed}
         self._log = None if log is None else start_log(log, "label", header)
         self._counter = QueryCounter(max_queries, None if self._log is None else self._log.write)
@@ -147,9 +149,10 @@ class LabellingSession:
         round, row = Round(question, self._reader.read(label)), question.subject
         self._question, self._spent = None, self._spent + self._price(row)
         self._asked.append(row)
+        self._model.unasked.remove(row)
         if round.answer is not None:
             self._labels[row] = round.answer
-            self._models = self._new_models()
+            self._model.fitted = self._new_models()
         self._counter.record(round, lambda _: {"at": row, "reply": {"label": round.answer}})
         return round
 
@@ -166,41 +169,10 @@ class LabellingSession:
         setting = self.regression, self._committee, self._seed
         return Models(self._estimators, self._features, labels, *setting)
 
-    def _choices(self) -> Iterator[int]:
-        while self._open:
-            if self._models is None or self._strategy == "random":
-                yield self._open.pop()
-            elif self._strategy == "stream":
-                losses = self._wanted(self._models).tolist()
-                while self._open and losses.pop() <= self._price(self._open[-1]):
-                    self._open.pop()  # a guess costs less, and the stream does not come back
-                if self._open:
-                    yield self._open.pop()
-            else:
-                weights = self._density[self._open] ** self._beta if self._beta else 1
-                yield self._open.pop(int((self._wanted(self._models) * weights).argmax()))
-
-    def _wanted(self, models: Models) -> Floats:
-        """For each open row, its score; in the stream, the expected loss of guessing its label."""
-        features = take(self._features, self._open)
-        if self.regression:
-            return np.asarray(models.votes(features).var(axis=0))
-        if self._strategy in scores.OF_A_COMMITTEE:
-            return scores.OF_A_COMMITTEE[self._strategy](models.votes(features))
-        score = scores.OF_ONE_MODEL.get(self._strategy, scores.least_confident)
-        return score(models.mean(features))
-
-    @cached_property
-    def _density(self) -> Floats:
-        """Higher for a row whose mean squared distance to all rows is lower."""
-        numbers = as_numbers(self._features)
-        squares = ((numbers - numbers.mean(axis=0)) ** 2).sum(axis=1)
-        return np.asarray(1 / (1 + squares / (squares.mean() or 1)))
-
     def _measure(self) -> None:
         is_new = not self._curve or self._curve[-1][0] < len(self._asked)
-        if self._held and self._models is not None and is_new:
-            said = np.array(self._models.predict(take(self._features, list(self._held))))
+        if self._held and self._model.fitted is not None and is_new:
+            said = np.array(self._model.fitted.predict(take(self._features, list(self._held))))
             truth = np.array(list(self._held.values()))
             error = (
                 np.mean((said - truth) ** 2) ** 0.5 if self.regression else np.mean(said != truth)
@@ -215,7 +187,7 @@ class LabellingSession:
     @property
     def result(self) -> Labelling:
         self._measure()
-        models = self._models
+        models = self._model.fitted
         return Labelling(
             labels=self.labels,
             asked=tuple(self._asked),

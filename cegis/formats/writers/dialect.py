@@ -1,33 +1,68 @@
-"""Tests on fields as conditions of a programming language, which a `Dialect` spells."""
+"""Programs as the statements of a programming language, which a `Dialect` spells."""
 
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from cegis.formats.naming import Namer, renaming_comments
 from cegis.formats.writers.common import Programs, identifier
 from cegis.logic.boxes import Box, Span, Test
 from cegis.logic.field_notation import are_named, one_sided
-from cegis.logic.fields import Field, Signature
+from cegis.logic.fields import Field, Signature, bit_signature
+from cegis.logic.formula import cover, support, variables
+from cegis.logic.notation import Notation, plain, write
 from cegis.logic.points import Cube
-from cegis.logic.rule_lists import RuleList
+from cegis.logic.programs import DecisionList, Program
+from cegis.logic.rule_lists import FieldExpression, RuleList
+from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Protocol, Type
 from cegis.runtime.errors import InputError
 
-Lists = Mapping[str, RuleList]
+MAX_DEPTH = 40  # of brackets: C promises 63 levels, and Python 200
+BARE_NEGATIONS = frozenset({("and", "not"), ("or", "not")})
 
 
-def rule_lists(programs: Programs) -> tuple[Signature, Lists]:
-    lists = {}
+class Body(NamedTuple):
+    """What a function does, with each expression as text."""
+
+    definitions: list[tuple[str, str]]  # local names for the parts that a formula shares
+    rules: list[tuple[str, int]]  # a condition, and the code that is returned if it holds
+    last: int | str  # returned otherwise: a code, or a condition
+
+
+def signatures_of(spec: Spec, programs: Programs) -> dict[str, Signature]:
+    """The parameters of each output's function."""
+    signatures = {}
     for name, program in programs.items():
-        if not isinstance(program, RuleList):
+        if isinstance(program, FieldExpression):
             cause = f"the program for {name!r} is not a DNF, a CNF or a list of rules over fields"
             raise InputError(f"{cause}; `cegis simplify` makes it one")
-        lists[name] = program
-    signatures = {program.signature for program in lists.values()}
-    if len(signatures) > 1:
+        if isinstance(program, RuleList):
+            signatures[name] = program.signature
+        else:
+            signatures[name] = bit_signature(spec.parameters_of(name))
+    if len({s for s in signatures.values() if not s.is_bits}) > 1:
         raise InputError("the programs of one file must have the same inputs")
-    return signatures.pop() if signatures else Signature(()), lists
+    return signatures
+
+
+def fields_in(signatures: Mapping[str, Signature]) -> list[Field]:
+    """Each field once."""
+    distinct = dict.fromkeys(signatures.values())
+    return list(dict.fromkeys(field for signature in distinct for field in signature))
+
+
+def tested_names(program: Program) -> set[str]:
+    """The inputs that its code mentions."""
+    if not isinstance(program, RuleList):
+        return support(*plain([program.formula]))
+    return {
+        field.name
+        for box, _ in program.rules
+        for field, test in zip(program.signature, box, strict=True)
+        if test and (test.patterns or test.spans) and not test.is_any(field.type)
+    }
 
 
 class Dialect(ABC):
@@ -45,6 +80,31 @@ class Dialect(ABC):
     @abstractmethod
     def matches(self, field: Field, pattern: Cube) -> list[str]:
         """Conditions that together say that the field's bits fit the pattern."""
+
+    @property
+    def notation(self) -> Notation:
+        """For formulas over bits."""
+        return Notation(
+            name=self.names.__getitem__,
+            constants=self.constants,
+            negation=self.negation,
+            operators=(self.conjunction, self.disjunction, " ^ "),
+            bare=BARE_NEGATIONS,
+            max_depth=MAX_DEPTH,
+        )
+
+    def body(self, program: Program) -> Body:
+        if isinstance(program, RuleList):
+            rules = [(self.condition(program.signature, box), code) for box, code in program.rules]
+            return Body([], rules, program.default)
+        taken = set(self.names.values())
+        if isinstance(program, DecisionList):
+            terms = [cover(variables(program.inputs), [term]) for term, _ in program.rules]
+            definitions, conditions = write(terms, self.notation, taken)
+            values = [value for _, value in program.rules]
+            return Body(definitions, list(zip(conditions, values, strict=True)), program.default)
+        definitions, (text,) = write([program.formula], self.notation, taken)
+        return Body(definitions, [], self.constants.index(text) if text in self.constants else text)
 
     def condition(self, signature: Signature, box: Box) -> str:
         pairs = zip(signature, box, strict=True)
@@ -75,7 +135,8 @@ class Dialect(ABC):
         if test.is_any(type) or test == Test():
             return [self.constants[False]] if test == Test() else []
         if type == BOOL:
-            return [self.negation * test.holds(0) + self.names[field.name]]
+            name = self.names[field.name]
+            return [self.negation + name if test.holds(0) else name]
         if not type.is_ordered:
             inside, outside = list(test.codes()), list(test.complement(type).codes())
             # The last code of an open type stands for every name that it does not list.

@@ -1,9 +1,9 @@
 """The settings of one synthesis, checked once."""
 
 from collections.abc import Mapping
-from typing import Any, TypedDict
+from typing import Any
 
-from attrs import frozen
+from attrs import fields_dict, frozen
 
 from cegis.core.history import History
 from cegis.core.oracle import Oracle
@@ -13,49 +13,26 @@ from cegis.core.questions import Problem
 from cegis.core.rules.registry import get_rule, require_weighted_inputs, setting_warnings
 from cegis.core.rules.rule import Rule, depends_on_history
 from cegis.core.synthesizer import Synthesizer
-from cegis.logic.fields import read_anchor
-from cegis.logic.points import PointLike, to_point, to_values
+from cegis.jobs.options import SessionOptions
+from cegis.logic.points import to_point, to_values
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError
+from cegis.runtime.keywords import with_defaults
 from cegis.runtime.plugins import is_builtin
-from cegis.synthesis.classes.registry import ClassLike, get_class, make_class
-from cegis.synthesis.policies import PolicyLike, get_policy
-from cegis.synthesis.synthesizers.registry import SynthesizerLike, get_synthesizer
+from cegis.synthesis.classes.registry import get_class, make_class
+from cegis.synthesis.policies import get_policy
+from cegis.synthesis.synthesizers.registry import get_synthesizer
 
 _ABOUT_TERMS = ("width", "max_size", "cost")
-_DEFAULTS: dict[str, Any] = {
-    "synthesizer": "default",
-    "policy": "default",
-    "cost": "terms",
-}
-_DEFAULTS |= {"minimize": True, "share": False, "explain": True, "blind": False, "seed": 0}
-
-
-class Settings(TypedDict, total=False):
-    """As a caller gives them. One that is None or absent takes the spec's default."""
-
-    program_class: ClassLike | None
-    synthesizer: SynthesizerLike | None
-    policy: PolicyLike | None
-    width: int | None
-    max_size: int | None
-    cost: str | None
-    minimize: bool
-    share: bool
-    explain: bool
-    rule: str | Rule | None
-    blind: bool
-    anchor: PointLike | None
-    radius: int | None
-    ties: str | None
-    seed: int
 
 
 @frozen(kw_only=True)
-class Options:
+class Settings:
+    """The options of one run, with their defaults filled in and their plug-ins loaded."""
+
     program_class: str | ProgramClass | None  # None: dnf, or dl for an output that is not bool
     synthesizer: Synthesizer
     policy: QueryPolicy
@@ -70,6 +47,8 @@ class Options:
     anchor: Mapping[str, bool] | None
     radius: int | None
     seed: int
+    max_queries: int | None
+    jobs: int
     thorough: bool  # the user gave a time limit, and so asks for it to be used
     lists: bool  # an answer may hold several counterexamples
     trusted: bool  # the oracle keeps its rule by construction, so proofs may rest on regions
@@ -77,8 +56,9 @@ class Options:
     def __attrs_post_init__(self) -> None:
         if self.cost not in ("terms", "literals"):
             raise InputError(f"the cost must be one of terms, literals, not {self.cost!r}")
-        for name in ("width", "max_size", "radius"):
+        for name in ("width", "max_size", "radius", "max_queries"):
             check_count(name, getattr(self, name))
+        check_count("jobs", self.jobs, 1)
         name = self.class_name
         if self.share and name not in ("dnf", "cnf"):
             raise InputError(f"only dnf and cnf share terms, not {name}")
@@ -102,13 +82,12 @@ class Options:
         return {
             name: make_class(
                 self.program_class or ("dnf" if problem.type_of(name) == BOOL else "dl"),
-                problem.parameters_of(name),
+                problem.signature_of(name),
                 width=self.width,
                 max_size=self.max_size,
                 cost=self.cost,
                 grammar=None if spec is None else spec.grammars.get(name),
                 thorough=self.thorough,
-                signature=problem.signature,
                 type=problem.type_of(name),
             )
             for name in problem.outputs
@@ -154,59 +133,57 @@ class Options:
         }
 
 
-def resolve_options(
-    oracle: Oracle, given: Mapping[str, Any], thorough: bool
-) -> tuple[Options, list[str]]:
-    """The caller's settings over the spec's defaults, with warnings about those without effect."""
-    keys = tuple(Settings.__annotations__)
-    for key in given.keys() - set(keys):
-        raise InputError(f"unknown setting {key!r}{close_match(key, keys)}")
+def settings_for(oracle: Oracle, options: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    """The caller's options over the spec's own, with warnings about those without effect."""
     spec = oracle.spec if isinstance(oracle, SpecOracle) else None
-    defaults = {} if spec is None else spec.defaults
-    if given.get("program_class") not in (None, "dnf", "cnf", "dl", defaults.get("program_class")):
-        # Bounds that are meant for terms do not carry over to other sizes.
-        defaults = {key: value for key, value in defaults.items() if key not in _ABOUT_TERMS}
-    settings: dict[str, Any] = (
-        dict.fromkeys(keys) | _DEFAULTS | {"rule": oracle.default_rule, **defaults}
-    )
-    settings |= {key: value for key, value in given.items() if value is not None}
-    kind = settings["program_class"] or ("dl" if len(oracle.types) >= len(oracle.outputs) else None)
-    settings["program_class"] = kind and get_class(kind)
-    if settings["share"] and oracle.signature is not None:
+    given = {name: value for name, value in options.items() if value is not None}
+    values = with_defaults(SessionOptions, _spec_settings(spec, given) | given)
+    if values["share"] and not oracle.signature.is_bits:
         raise InputError("only outputs over bits share terms")
-    settings["synthesizer"] = get_synthesizer(settings["synthesizer"])
-    settings["policy"] = get_policy(settings["policy"])
-    rule = get_rule(settings["rule"], ties=settings.pop("ties"))
-    require_weighted_inputs(
-        rule, oracle.signature.names if oracle.signature else tuple(oracle.inputs)
-    )
+    kind = values["program_class"]
+    if kind is None and len(oracle.types) >= len(oracle.outputs):
+        kind = "dl"
+    name = given.get("rule", "weighted" if values["weights"] else values["rule"])
+    rule = get_rule(name or oracle.default_rule, ties=values["ties"], weights=values["weights"])
+    require_weighted_inputs(rule, oracle.signature.names)
     warnings = [*oracle.warnings, *setting_warnings(rule, given.get("anchor"), given.get("radius"))]
     if not oracle.follows(rule):
         asked, rule = rule, get_rule(oracle.default_rule)
         warnings.append(f"this oracle cannot follow the rule '{asked.name}'; using '{rule.name}'")
-    anchor = settings["anchor"]
+    anchor = values["anchor"]
     if anchor is not None:
-        anchor = to_values(read_anchor(anchor, oracle.inputs, oracle.signature), oracle.inputs)
-    settings |= {"rule": rule, "anchor": anchor if rule.uses_anchor else None}
-    if not (rule.uses_anchor or rule.uses_radius):
-        settings["radius"] = None
-    trusted = oracle.keeps_rule and is_builtin(oracle)
-    options = Options(
-        **settings,
-        thorough=thorough,
-        trusted=trusted,
-        lists=oracle.settings().get("examples", 1) > 1,
-    )
-    if spec is not None and spec.grammars and options.class_name != "expr":
-        warnings.append(f"the class {options.class_name} ignores the spec's grammar")
-    return options, warnings
+        anchor = oracle.signature.point(anchor, "the anchor", partial=True)
+        anchor = to_values(anchor, oracle.inputs)
+    values |= {
+        "program_class": kind and get_class(kind),
+        "synthesizer": get_synthesizer(values["synthesizer"]),
+        "policy": get_policy(values["policy"]),
+        "rule": rule,
+        "anchor": anchor if rule.uses_anchor else None,
+        "radius": values["radius"] if rule.uses_anchor or rule.uses_radius else None,
+        "thorough": values["timeout"] is not None,
+        "trusted": oracle.keeps_rule and is_builtin(oracle),
+        "lists": oracle.settings().get("examples", 1) > 1,
+    }
+    settings = Settings(**{name: values[name] for name in fields_dict(Settings)})
+    if spec is not None and spec.grammars and settings.class_name != "expr":
+        warnings.append(f"the class {settings.class_name} ignores the spec's grammar")
+    return settings, warnings
 
 
-def as_needed_for(spec: Spec, given: Mapping[str, Any]) -> Spec:
-    """Shared terms, grammars and a user's own class know only bits."""
-    if spec.signature is None:
-        return spec
-    if not given.get("share") and given.get("program_class") in (None, "dnf", "cnf", "dl"):
+def _spec_settings(spec: Spec | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    own = {} if spec is None else dict(spec.defaults)
+    if given.get("program_class") in (None, "dnf", "cnf", "dl", own.get("program_class")):
+        return own
+    # Bounds that are meant for terms do not carry over to other sizes.
+    return {name: value for name, value in own.items() if name not in _ABOUT_TERMS}
+
+
+def as_needed_for(spec: Spec, options: Mapping[str, Any]) -> Spec:
+    """Shared terms, grammars and classes that do not take fields know only bits."""
+    kind = get_class(options.get("program_class") or "dnf")
+    takes_fields = kind.takes_fields if isinstance(kind, ProgramClass) else kind != "expr"
+    if spec.signature.is_bits or (takes_fields and not options.get("share")):
         return spec
     from cegis.formats.bits import in_bits
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from cegis.learning.active.examples import Examples
 from cegis.learning.bounds import check_class, count_programs, error_bound
+from cegis.learning.noisy.examples import Examples
 from cegis.logic.bitsets import row_columns, select
 from cegis.logic.points import EVERYWHERE, Cube
 from cegis.logic.programs import CNF, DNF, DecisionList, Program, in_reading_order

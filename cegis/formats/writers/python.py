@@ -6,13 +6,15 @@ from typing import TypeGuard
 from cegis.formats.naming import renaming_comments
 from cegis.formats.writers import keywords
 from cegis.formats.writers.common import Programs, banner, function_names, lines_text, spellings
-from cegis.formats.writers.typed.dialect import Dialect, rule_lists
+from cegis.formats.writers.dialect import Dialect, fields_in, signatures_of, tested_names
 from cegis.logic.boxes import Span, Test
-from cegis.logic.fields import Field
+from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
+from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
 from cegis.logic.types import Address, Bus, Enum, Number, Protocol, Type, Value
 
+_LINE = 100  # characters
 _USED = frozenset({"int", "float", "str", "tuple", "list", "cache", "Literal"})
 _ADDRESS_NAMES = ("IPv4Address", "IPv6Address", "ip_address", "ip_network")
 _RESERVED = keywords.PYTHON | _USED | {"round", *_ADDRESS_NAMES}
@@ -50,43 +52,62 @@ class _Python(Dialect):
         if isinstance(field.type, Protocol):  # it may come by name or by number
             values = list(dict.fromkeys([*values, *map(str, codes)]))
         if len(values) > 1:
-            return [f"{name} {'not ' * negated}in ({', '.join(values)})"]
+            return [f"{name} {'not in' if negated else 'in'} ({', '.join(values)})"]
         if values == ["None"]:
-            return [f"{name} is {'not ' * negated}None"]
+            return [f"{name} {'is not' if negated else 'is'} None"]
         return super().among(field, codes, negated=negated)
 
 
-def write_python(spec: Spec, programs: Programs, name: str | None = None) -> str:
-    signature, lists = rule_lists(programs)
-    inputs = spellings(signature.names, reserved=_RESERVED)
-    functions = function_names(lists, name, _RESERVED)
-    dialect = _Python(inputs)
-    addresses = [inputs[f.name] for f in signature if isinstance(f.type, Address)]
-    parameters = [f"{inputs[f.name]}: {_parameter_annotation(f.type)}" for f in signature]
-    returned = {output: _annotation(program.type) for output, program in lists.items()}
-    imports = []
-    if addresses:
-        used = [name for name in _ADDRESS_NAMES if name.islower() or name in " ".join(parameters)]
-        imports += ["from functools import cache", f"from ipaddress import {', '.join(used)}"]
-    if any("Literal[" in text for text in (*parameters, *returned.values())):
-        imports.append("from typing import Literal")
+def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
+    signatures = signatures_of(spec, programs)
+    fields = fields_in(signatures)
+    inputs = spellings((field.name for field in fields), reserved=_RESERVED)
+    functions = function_names(programs, name, _RESERVED)
+    # Python would take a comment on line 2 that holds `coding=` for the file's encoding.
     lines = [banner("#"), '"""Each function computes one output."""']
     lines += renaming_comments([*inputs.items(), *functions.items()])
-    lines += ["", *imports] if imports else []
-    lines += ["", "_network = cache(ip_network)"] if addresses else []
-    for output, program in lists.items():
-        lines += ["", "", f"def {functions[output]}(", *(f"    {p}," for p in parameters)]
-        lines.append(f") -> {returned[output]}:")
-        lines += [f"    {address} = ip_address({address})" for address in addresses]
-        for index, field in enumerate(signature):
-            if _has_decimals(field.type) and any(box[index] for box, _ in program.rules):
-                name = inputs[field.name]
-                lines.append(f"    {name} = round({name}, {field.type.scale})  # as it is declared")
-        for box, code in program.rules:
-            lines.append(f"    if {dialect.condition(signature, box)}:")
-            lines.append(f"        return {_literal(program.type, code)}")
-        lines.append(f"    return {_literal(program.type, program.default)}")
+    lines += _preamble(fields, programs)
+    for output, program in programs.items():
+        lines += ["", ""]
+        lines += _function(functions[output], signatures[output], program, _Python(inputs))
     return lines_text(lines)
+
+
+def _preamble(fields: list[Field], programs: Programs) -> list[str]:
+    annotations = [_parameter_annotation(field.type) for field in fields]
+    annotations += [_annotation(program.type) for program in programs.values()]
+    mentioned = " ".join(annotations)
+    has_addresses = any(isinstance(field.type, Address) for field in fields)
+    lines = []
+    if has_addresses:
+        used = [name for name in _ADDRESS_NAMES if name.islower() or name in mentioned]
+        lines += ["from functools import cache", f"from ipaddress import {', '.join(used)}"]
+    if "Literal[" in mentioned:
+        lines.append("from typing import Literal")
+    if has_addresses:
+        lines += ["", "_network = cache(ip_network)"]
+    return ["", *lines] if lines else []
+
+
+def _function(name: str, signature: Signature, program: Program, dialect: Dialect) -> list[str]:
+    parameters = [f"{dialect.names[f.name]}: {_parameter_annotation(f.type)}" for f in signature]
+    result = _annotation(program.type)
+    lines = [f"def {name}({', '.join(parameters)}) -> {result}:"]
+    if len(lines[0]) > _LINE:
+        lines = [f"def {name}(", *(f"    {text}," for text in parameters), f") -> {result}:"]
+    tested = tested_names(program)
+    for field in signature:
+        own = dialect.names[field.name]
+        if isinstance(field.type, Address):
+            lines.append(f"    {own} = ip_address({own})")
+        elif _has_decimals(field.type) and field.name in tested:
+            lines.append(f"    {own} = round({own}, {field.type.scale})  # as it is declared")
+    definitions, rules, last = dialect.body(program)
+    lines += [f"    {part} = {text}" for part, text in definitions]
+    for condition, code in rules:
+        lines += [f"    if {condition}:", f"        return {_literal(program.type, code)}"]
+    value = f"bool({last})" if isinstance(last, str) else _literal(program.type, last)
+    return [*lines, f"    return {value}"]
 
 
 def _has_decimals(type: Type) -> TypeGuard[Number]:

@@ -1,1 +1,0 @@
-"""Lists of rules over fields, as code whose parameters have the fields' types."""

@@ -1,0 +1,1 @@
+"""Approximate programs for tables whose rows may contradict each other."""
