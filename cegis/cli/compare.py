@@ -143,7 +143,7 @@ def command(
         )
     print(json.dumps(comparison.to_json()) if as_json else comparison, flush=True)
     flags.warn(comparison.warnings)
-    names = ["results.csv", *["report.html"] * report]
+    names = ["results.csv", "report.html"] if report else ["results.csv"]
     print("wrote", " and ".join(os.path.join(out, name) for name in names), file=sys.stderr)
 
 

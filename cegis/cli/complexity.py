@@ -95,9 +95,10 @@ def command(
         print(json.dumps(record | ({"strategy": found.strategy} if tree else {})))
     else:
         print(f"{found.size} concepts on {len(concepts.domain)} points")
-        print(f"{model}{', blind' * blind}: {_value(found)}")
-        for line in strategy_lines(found.strategy) if tree and found.strategy else ():
-            print(line)
+        print(f"{model}{', blind' if blind else ''}: {_value(found)}")
+        if tree and found.strategy:
+            for line in strategy_lines(found.strategy):
+                print(line)
     if found.value is None or unfinished:
         raise Exit(UNDECIDED)
 

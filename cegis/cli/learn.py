@@ -113,7 +113,7 @@ def report(run: LearningRun, as_json: bool) -> None:
         print(json.dumps({"version": 1, **run.to_json()}))
     else:
         counts = ", ".join(f"{count} {kind}" for kind, count in run.queries.items())
-        target = run.target and run.target[:_SHOWN] + " ..." * (len(run.target) > _SHOWN)
+        target = run.target and run.target[:_SHOWN] + (" ..." if len(run.target) > _SHOWN else "")
         fields = {
             "status": f"{run.status}: {run.reason}" if run.reason else run.status,
             "target": target,

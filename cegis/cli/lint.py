@@ -61,6 +61,6 @@ def _text(result: LintResult, source: str) -> Iterator[str]:
     if rows := [finding.row for finding in result.findings if finding.row]:
         yield "\nThese rows fill the gaps, once each ? is an outcome:"
         yield from (*rows, "")
-    found = [f"{n:,} {_NOUNS.get(kind, kind)}{'s' * (n > 1)}" for kind, n in counts.items()]
+    found = [f"{n:,} {_NOUNS.get(kind, kind)}{'s' if n > 1 else ''}" for kind, n in counts.items()]
     summary = ", ".join(found) or ("unknown" if result.incomplete else "no findings")
     yield "; ".join([summary, *result.incomplete])

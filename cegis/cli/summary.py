@@ -94,8 +94,10 @@ def minimality(minimal: bool, lower_bound: int | None) -> str:
 
 def _example(example: Example) -> str:
     if example.bits is not None:
-        return values_text(example.inputs) + f" -> {value_text(example.value)}" * (
-            example.value is not None or example.is_null
+        return values_text(example.inputs) + (
+            f" -> {value_text(example.value)}"
+            if example.value is not None or example.is_null
+            else ""
         )
     values = " ".join(f"{quote(name)}={bit:d}" for name, bit in example.inputs.items())
     needs = "" if example.value is None else f" -> {example.value:d}"

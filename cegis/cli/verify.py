@@ -84,7 +84,8 @@ def command(
             elif file is not None:
                 candidate = file.programs(spec, None, by_position=by_position)
             warnings += [*verifier.warnings, *setting_warnings(verifier.rule, anchor, radius)]
-            warnings += [f"{rules.source}: {w}" for w in rules.warnings] if rules else []
+            if rules:
+                warnings += [f"{rules.source}: {w}" for w in rules.warnings]
             flags.warn(warnings)
             if spec.reading is not None:
                 readings["reading"] = spec.reading

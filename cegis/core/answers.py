@@ -160,7 +160,8 @@ def answer_to_json(answer: Answer) -> dict[str, Any]:
         "point": answer.point,
         "distance": answer.distance,
     }
-    record |= {} if answer.bits is None else {"values": dict(answer.inputs)}
+    if answer.bits is not None:
+        record |= {"values": dict(answer.inputs)}
     record["outputs"] = outputs
     if answer.others:
         record["others"] = list(map(answer_to_json, answer.others))

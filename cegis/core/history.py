@@ -94,6 +94,7 @@ class History:
         return self._passed[2] if self.passes else self.care
 
     def has_passed_everywhere(self) -> bool:
+        """Whether the answers of "none nearby" together cover the care set."""
         far = self.rounds[-1].question.anchor ^ ((1 << len(self.inputs)) - 1)
         if holds(self.unchecked.bound, far, self.inputs) and self.knowledge.cares_for(far):
             return False  # no search is needed
@@ -111,8 +112,9 @@ class History:
         answer, point, self.candidate = round.answer, round.point, round.question.programs
         if isinstance(answer, Counterexample) and point is not None:
             self._take(answer, point, round.question.anchor)
-            for other in answer.others if self.problem.is_function else ():
-                self._take_other(other, Round(round.question, other).point or 0)
+            if self.problem.is_function:
+                for other in answer.others:
+                    self._take_other(other, Round(round.question, other).point or 0)
         if isinstance(answer, NoneNearby) and round.region is not None:
             self._passed = self.candidate, self.passes + 1, self.unchecked & ~round.region.bound
         else:

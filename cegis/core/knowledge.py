@@ -1,6 +1,14 @@
 """The one place that works out what is known of a function: examples, and regions beside them.
 
 How it is held depends on the width and the care set, never on whether there are regions.
+
+>>> from cegis.logic.formula import var
+>>> from cegis.logic.programs import DNF
+>>> knowledge = Knowledge(PointSet(("a", "b")))
+>>> knowledge.add_example(0b10, True)
+>>> knowledge.certify(knowledge.care & ~var("a"), DNF(("a", "b"), ()))
+>>> [knowledge.value_at(point) for point in range(4)]
+[False, False, True, None]
 """
 
 from collections import defaultdict

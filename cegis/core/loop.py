@@ -1,4 +1,15 @@
-"""The counterexample-guided loop for one problem: propose, ask, learn."""
+"""The counterexample-guided loop for one problem: propose, ask, learn.
+
+A `Session` steps it. Here the verifier gives the smallest counterexample each time:
+
+>>> import cegis
+>>> verifier, session = cegis.Verifier("a & b"), cegis.Session(inputs=["a", "b"])
+>>> while question := session.ask():
+...     round = session.tell(verifier.check(question.programs))
+...     print(question.programs["y0"], "is right on", list(round.region))
+false is right on [0, 1, 2]
+a & b is right on [0, 1, 2, 3]
+"""
 
 from attrs import define
 

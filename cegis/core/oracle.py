@@ -76,6 +76,7 @@ class Oracle(Plugin, ABC):
         return True
 
     def problems(self) -> list[Problem]:
+        """The groups of outputs that are learned together. By default each stands alone."""
         care = PointSet(self.signature, self.signature.valid & self.care)
         return [Problem(care, (name,), types=self.types) for name in checked_names(self.outputs)]
 

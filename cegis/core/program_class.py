@@ -114,6 +114,7 @@ class ProgramClass(Plugin):
         return program
 
     def listed(self) -> list[Program]:
+        """The members of at most `max_size`."""
         return [m for m in self._listing() if self.max_size is None or m.size <= self.max_size]
 
     def fit_labels(

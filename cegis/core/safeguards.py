@@ -46,14 +46,17 @@ class Safeguards:
             self._confirm_failure(synthesizer)
             return None
         candidate = Candidate(found if isinstance(found, Mapping) else {problem.outputs[0]: found})
-        for name in () if is_builtin(synthesizer) else problem.outputs:
-            program = candidate.get(name)
-            if not isinstance(program, Program) or program.inputs != history.inputs:
-                raise InputError(f"{synthesizer.name} must propose a Program over history.inputs")
-            if not history.program_class.contains(program):
-                raise InputError(
-                    f"{synthesizer.name} proposed {program}, which is not in the class"
-                )
+        if not is_builtin(synthesizer):
+            for name in problem.outputs:
+                program = candidate.get(name)
+                if not isinstance(program, Program) or program.inputs != history.inputs:
+                    raise InputError(
+                        f"{synthesizer.name} must propose a Program over history.inputs"
+                    )
+                if not history.program_class.contains(program):
+                    raise InputError(
+                        f"{synthesizer.name} proposed {program}, which is not in the class"
+                    )
         return candidate
 
     def _confirm_failure(self, synthesizer: Synthesizer) -> None:

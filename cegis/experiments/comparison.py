@@ -43,6 +43,7 @@ class Comparison:
         return self._folder.rows()
 
     def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         head = {"version": 1, "folder": str(self.folder), "resumed": self.resumed}
         return head | self._summary.to_json()
 

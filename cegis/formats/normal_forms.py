@@ -19,7 +19,7 @@ def printed_normal_form(text: str, signature: Signature) -> Program | None:
     literals = _literals(inputs)
     try:
         if text in ("true", "false"):
-            return DNF(inputs, (Cube(0, 0),) * (text == "true"))
+            return DNF(inputs, ((Cube(0, 0),) if text == "true" else ()))
         if text.startswith("if "):
             rules, default = text[3:].split(" else ")
             pairs = (rule.split(" then ") for rule in rules.split(" elif "))

@@ -114,11 +114,9 @@ def _faults(
 ) -> Iterator[str]:
     question, answer, point, region = round.question, round.answer, round.point, round.region
     functions = functions_of(question.programs)
-    engine, wrong, size = (
-        checker.engine(budget),
-        checker.spec.violated_by(functions),
-        len(question.inputs),
-    )
+    engine = checker.engine(budget)
+    wrong = checker.spec.violated_by(functions)
+    size = len(question.inputs)
     engine.tidy()
     assert region is not None
     if isinstance(answer, Counterexample) and point is not None:
@@ -161,13 +159,14 @@ def _result_faults(
     for output in outputs:
         if output["queries"] != queries:
             yield f"{output['name']} took {queries} queries, not {output['queries']}"
-        for example in output.get("witness", ()) if problem.is_function else ():
-            value, field = example["value"], spec.field_of(output["name"])
-            is_conflict = value is None and not example.get("expects_null")
-            codes = list(spec.allowed) if is_conflict else [field.code(value)]
-            there = Cube.of_point(to_point(example["point"], problem.inputs), size)
-            if engine.find(*map(spec.requires, codes), fixed=there) is None:
-                yield f"the spec does not require what the witness says at {example['point']}"
+        if problem.is_function:
+            for example in output.get("witness", ()):
+                value, field = example["value"], spec.field_of(output["name"])
+                is_conflict = value is None and not example.get("expects_null")
+                codes = list(spec.allowed) if is_conflict else [field.code(value)]
+                there = Cube.of_point(to_point(example["point"], problem.inputs), size)
+                if engine.find(*map(spec.requires, codes), fixed=there) is None:
+                    yield f"the spec does not require what the witness says at {example['point']}"
     programs = {
         o["name"]: program_from_text(o["program"], problem, o["name"])
         for o in outputs

@@ -135,7 +135,7 @@ def _slices(name: str, type: Bus, pattern: Cube) -> str:
     parts = []
     for run in _RUN.finditer(_digits(pattern, type.width)):
         high, low = type.width - 1 - run.start(), type.width - run.end()
-        one_bit = f"{'!' * (run[0] == '0')}{name}[{high}]"
+        one_bit = f"{'!' if run[0] == '0' else ''}{name}[{high}]"
         parts.append(one_bit if high == low else f"{name}[{high}:{low}] == 0b{run[0]}")
     return " & ".join(parts)
 
@@ -163,7 +163,7 @@ def smt_value(type: Type, code: int) -> str:
 
 
 def _smt_real(text: str) -> str:
-    return _smt_signed(text + ".0" * ("." not in text))
+    return _smt_signed(text + (".0" if "." not in text else ""))
 
 
 def _smt_signed(text: str) -> str:
@@ -192,8 +192,9 @@ def smt_test(field: Field, test: Test, symbol: str | None = None) -> str:
         else "<="
     )
     for low, high in test.spans if type.is_ordered else ((code, code) for code in test.codes()):
-        bounds = [f"({at_most} {smt_value(type, low)} {name})"] * (low > 0)
-        bounds += [f"({at_most} {name} {smt_value(type, high)})"] * (high + 1 < type.count)
+        bounds = [f"({at_most} {smt_value(type, low)} {name})"] if low > 0 else []
+        if high + 1 < type.count:
+            bounds.append(f"({at_most} {name} {smt_value(type, high)})")
         parts.append(
             f"(= {name} {smt_value(type, low)})" if low == high else smt_join("and", bounds)
         )

@@ -97,10 +97,12 @@ def _junction(op: Op, parts: Iterable[Formula], neutral: Formula, absorbing: For
 
 
 def all_of(parts: Iterable[Formula]) -> Formula:
+    """The conjunction; of no parts, `TRUE`."""
     return _junction("and", parts, TRUE, FALSE)
 
 
 def any_of(parts: Iterable[Formula]) -> Formula:
+    """The disjunction; of no parts, `FALSE`."""
     return _junction("or", parts, FALSE, TRUE)
 
 

@@ -100,6 +100,7 @@ class Spec:
         return f"<Spec {self.source}: {len(self.inputs)} inputs, {len(self.outputs)} outputs>"
 
     def parameters_of(self, output: str) -> tuple[str, ...]:
+        """The bits that the output's program may read."""
         return self.parameters.get(output, self.inputs)
 
     def signature_of(self, output: str) -> Signature:
@@ -109,6 +110,7 @@ class Spec:
         return self.signature
 
     def field_of(self, output: str) -> Field:
+        """The output, with its type."""
         return Field(output, self.types.get(output, BOOL))
 
     def digest(self) -> str:

@@ -91,10 +91,8 @@ class EquivalenceChecker:
     ) -> Counterexample:
         """What is expected and what the functions give, at a point where they break the spec."""
         spec = self.spec
-        plain, outputs = (
-            [g for g in spec.groups if g.is_function],
-            list(map(spec.field_of, spec.outputs)),
-        )
+        plain = [g for g in spec.groups if g.is_function]
+        outputs = list(map(spec.field_of, spec.outputs))
         called = [(g, bit) for g in spec.groups for n in g.outputs for bit in spec.field_of(n).bits]
         sets = [self._as_called(group, bit, functions) for group, bit in called]
         sets += [where for group in plain for where in group.allowed.values()]

@@ -40,7 +40,8 @@ def serve(verifier: Verifier, lines: Iterable[bytes], defaults: Record) -> Itera
             reply: Record = {"version": WIRE_VERSION}
             try:
                 request = _parse(line)
-                reply |= {"id": request["id"]} if "id" in request else {}
+                if "id" in request:
+                    reply |= {"id": request["id"]}
                 reply |= _answer(verifier, defaults | _checked(request))
             except CegisError as error:
                 reply |= {"status": "error", "error": str(error)}

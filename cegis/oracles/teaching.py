@@ -54,11 +54,9 @@ class Teaching:
         )
 
     def answer(self, checker: EquivalenceChecker, question: Question) -> Answer:
-        functions, rng, query = (
-            functions_of(question.programs),
-            Random(question.seed),
-            question.query,
-        )
+        functions = functions_of(question.programs)
+        rng = Random(question.seed)
+        query = question.query
 
         def ask(rule: Rule, listed: list[Counterexample]) -> Answer:
             cubes = [Cube.of_point(int(old.point or "0", 2), len(query.inputs)) for old in listed]

@@ -166,7 +166,10 @@ def _serve(folder: str) -> None:
         if request is None:
             shutil.rmtree(folder, ignore_errors=True)
             os._exit(0)
-        calls.put(request) if request else stopped.set()
+        if request:
+            calls.put(request)
+        else:
+            stopped.set()
 
     def reply(kind: str, value: Any) -> None:
         with suppress(OSError):  # nobody listens, and `take` is about to end the process

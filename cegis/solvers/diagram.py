@@ -143,10 +143,8 @@ class Diagram(Engine):
             carry = self.empty
             for place, digit in enumerate(digits):
                 added = arg if weight >> place & 1 else self.empty
-                digits[place], carry = (
-                    digit ^ added ^ carry,
-                    digit & added | (digit ^ added) & carry,
-                )
+                digits[place] = digit ^ added ^ carry
+                carry = digit & added | (digit ^ added) & carry
         above = self.empty
         for place, digit in enumerate(digits):
             above = digit & above if bound >> place & 1 else digit | above

@@ -1,4 +1,8 @@
-"""Turn a truth table into an irredundant cover of primes (the Minato-Morreale method)."""
+"""Turn a truth table into an irredundant cover of primes (the Minato-Morreale method).
+
+>>> Isop(Table(("a", "b"))).cover(0b1110, 0b1110, 10)
+[Cube(mask=1, value=1), Cube(mask=2, value=2)]
+"""
 
 from cegis.logic.points import EVERYWHERE, Cube
 from cegis.solvers.table import Table
@@ -37,12 +41,10 @@ class Isop:
         if key not in self._memory:
             self._table.budget.check()
             half, low = 1 << (level - 1), self._full[level - 1]
-            lower_0, lower_1, upper_0, upper_1 = (
-                lower & low,
-                lower >> half,
-                upper & low,
-                upper >> half,
-            )
+            lower_0 = lower & low
+            lower_1 = lower >> half
+            upper_0 = upper & low
+            upper_1 = upper >> half
             terms_0, done_0 = self._cover(level - 1, lower_0 & (low ^ upper_1), upper_0, most)
             terms_1, done_1 = self._cover(level - 1, lower_1 & (low ^ upper_0), upper_1, most)
             rest = lower_0 & (low ^ done_0) | lower_1 & (low ^ done_1)

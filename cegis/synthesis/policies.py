@@ -7,7 +7,6 @@ from cegis.runtime.plugins import load_plugin
 from cegis.synthesis.classes.one_term import OneTermBet
 
 _MAX_SYMBOLIC_BALLS = 500  # each adds a counting constraint to every later search
-_NEARLY_ALL = 0.7  # of the inputs: a ball of this radius leaves out too little to be worth a query
 
 
 class OneAnchor(QueryPolicy):
@@ -78,7 +77,7 @@ class Adaptive(OneAnchor):
         if passes > 1 and len(history.counterexamples) > 1:
             return None  # the candidate is probably right
         wider = cleared + (1 << max(passes - 1, 0))
-        return wider if wider < len(history.inputs) * _NEARLY_ALL else None
+        return wider if wider < len(history.inputs) else None
 
 
 PolicyLike = str | QueryPolicy | type[QueryPolicy]

@@ -50,6 +50,7 @@ class Hamming(Rule):
         return {"ties": self.ties, **weights}
 
     def metric(self, query: Query) -> Metric:
+        """How the distance from the anchor is measured."""
         return query.metric(self.weights)
 
     def admits(self, query: Query) -> Formula:

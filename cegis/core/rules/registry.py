@@ -77,11 +77,12 @@ def logged_rule(name: str, settings: Mapping[str, Any]) -> Rule | None:
 
 def require_weighted_inputs(rule: Rule, inputs: tuple[str, ...]) -> Rule:
     """Refuse a weight for a name that is no input: it would silently count as 1."""
-    for name in (rule.weights or ()) if isinstance(rule, Hamming) else ():
-        if name not in inputs:
-            raise InputError(
-                f"a weight is given for {name!r}, which is no input{close_match(name, inputs)}"
-            )
+    if isinstance(rule, Hamming):
+        for name in rule.weights or ():
+            if name not in inputs:
+                raise InputError(
+                    f"a weight is given for {name!r}, which is no input{close_match(name, inputs)}"
+                )
     return rule
 
 

@@ -66,6 +66,7 @@ class Query:
         return field_metric(self.signature, self.anchor, tuple(self.weight_list(weights)), absolute)
 
     def weight_list(self, weights: Mapping[str, int] | None) -> list[int]:
+        """A weight for each field, in order."""
         names = self.signature.names
         listed = [(weights or {}).get(name, 1) for name in names]
         if not all(isinstance(w, int) and w >= 0 for w in listed) or sum(listed) > MAX_TOTAL_WEIGHT:

@@ -2,6 +2,13 @@
 
 A rule is asked for each region once, and that very formula is what the solver refutes. So the
 region is true whatever the rule does, even if it keeps state or is no order.
+
+>>> from cegis.logic.formula import var
+>>> from cegis.solvers.table import Table
+>>> query, table = Query(("a", "b", "c"), anchor=0b111), Table(("a", "b", "c"))
+>>> best = best_point(Hamming(), query, table, ~var("a") & ~var("b"), Random(0))
+>>> f"{best.point:03b}", table.bits(best.empty()).bit_count()
+('001', 4)
 """
 
 from collections.abc import Callable

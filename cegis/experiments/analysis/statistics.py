@@ -7,8 +7,10 @@ claim certainty. Moderating shrinks the variance toward a prior one.
 """
 
 import math
+from functools import cache
 from typing import Literal, NamedTuple
 
+import mpmath
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
@@ -84,10 +86,19 @@ def paired_ratio(first: Counts, second: Counts, redrawn: NDArray[np.bool_]) -> R
 
 def mean_interval(values: Numbers) -> tuple[float, float]:
     """A 95% interval for the mean of log ratios."""
-    from scipy.special import stdtrit
-
     mean = float(values.mean())
     freedom = _PRIOR_FREEDOM + values.size - 1
     squares = _PRIOR_FREEDOM * _PRIOR_SPREAD**2 + ((values - mean) ** 2).sum()
-    margin = stdtrit(freedom, 0.975) * math.sqrt(squares / freedom / values.size)
+    margin = _student_point(freedom) * math.sqrt(squares / freedom / values.size)
     return mean - margin, mean + margin
+
+
+@cache
+def _student_point(freedom: int) -> float:
+    """Where the two tails of Student's t, an incomplete beta function, hold 5%."""
+
+    def tails(t: float) -> float:
+        x = freedom / (freedom + t * t)
+        return float(mpmath.betainc(freedom / 2, 0.5, 0, x, regularized=True))
+
+    return float(mpmath.findroot(lambda t: tails(t) - 0.05, (1.9, 4.4), solver="anderson"))

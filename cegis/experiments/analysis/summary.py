@@ -110,7 +110,7 @@ def _line(found: Measurements, group: Group, index: int) -> Line:
     kinds = sum((found.kinds[member, index] for member in members), Counter[str]())
     examples = sum(found.examples[member, index] for member in members)
     is_rich = any(c.examples > 1 or c.pairs for c in plan.contenders) and not contender.is_learner
-    optimum = found.optima.get((plan.yardstick_of(group) or "", contender.stem))
+    optimum = found.optima.get((plan.game_name_of(group) or "", contender.stem))
     return Line(
         contender=contender,
         runs=statuses.total(),
@@ -144,6 +144,7 @@ def _pairwise(found: Measurements, group: Group) -> list[Pairwise]:
             ]
             for one in indices
         ]
-        title = group.title + f", synthesizer {synthesizer}" * bool(synthesizer)
-        tables += [Pairwise(title, labels, ratios)] * (len(indices) > 1)
+        title = group.title + (f", synthesizer {synthesizer}" if synthesizer else "")
+        if len(indices) > 1:
+            tables.append(Pairwise(title, labels, ratios))
     return tables

@@ -143,7 +143,7 @@ class Experiment:
             ("weights", weights is None or weighs, "a table of whole numbers by input"),
         ):
             if not is_fine:
-                above = " above 0" * (key == "timeout")
+                above = " above 0" if key == "timeout" else ""
                 raise _refuse(key, f"{key} must be {expected}{above}, not {getattr(self, key)!r}")
 
     def _each(self, key: str, kind: Any, expected: str) -> None:

@@ -62,7 +62,9 @@ class Dnfs(Listed):
 
     @property
     def title(self) -> str:
-        return f"{'Monotone ' * (self.word != 'dnf')}{self.terms}-term DNFs, width {self.width}"
+        return (
+            f"{'Monotone ' if self.word != 'dnf' else ''}{self.terms}-term DNFs, width {self.width}"
+        )
 
     def tables(self, size: int) -> tuple[int, ...]:
         name = "dnf" if self.word == "dnf" else "mdnf"
@@ -169,16 +171,17 @@ def _built_in(text: str, least_size: int) -> Family:
             f"choose from {', '.join(FAMILIES)}, or give module:attribute"
         )
     keys, parameters = fields_dict(FAMILIES[name]), {}
-    for item in listed.split(",") if listed else ():
-        key, _, value = (part.strip() for part in item.partition("="))
-        if key not in keys:
-            raise InputError(
-                f"the family {name} takes {' and '.join(keys) or 'no parameters'}, "
-                f"not {shown(key)}; the sizes set its number of inputs"
-            )
-        if not (value.isdecimal() and len(value) < 9 and 1 <= int(value) <= MAX_PARAMETER):
-            raise InputError(f"{key} must be from 1 to {MAX_PARAMETER}, not {shown(value)}")
-        parameters[key] = int(value)
+    if listed:
+        for item in listed.split(","):
+            key, _, value = (part.strip() for part in item.partition("="))
+            if key not in keys:
+                raise InputError(
+                    f"the family {name} takes {' and '.join(keys) or 'no parameters'}, "
+                    f"not {shown(key)}; the sizes set its number of inputs"
+                )
+            if not (value.isdecimal() and len(value) < 9 and 1 <= int(value) <= MAX_PARAMETER):
+                raise InputError(f"{key} must be from 1 to {MAX_PARAMETER}, not {shown(value)}")
+            parameters[key] = int(value)
     if (width := parameters.get("width", 0)) > least_size:
         raise InputError(
             f"{name}:width={width} needs {width} inputs or more; the sizes include {least_size}"

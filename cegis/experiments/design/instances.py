@@ -44,7 +44,7 @@ class Instance:
     program_class: str
     family: str | None = None
     title: str | None = None  # the family's
-    yardstick: str | None = None  # names its candidates, where their optimum may be in reach
+    game_name: str | None = None  # names its candidates, where their optimum may be in reach
     warnings: tuple[str, ...] = field(default=(), converter=_texts)
     # The rest is for running it, and is not stored.
     candidates: Candidates | None = field(default=None, repr=False)
@@ -118,8 +118,8 @@ def _of_family(
                 **kind,
                 family=name,
                 title=title,
-                yardstick=f"{name} n={size}" if is_plain else None,
-                warnings=(f"the width is cut to {size}, the number of inputs",) * is_cut,
+                game_name=f"{name} n={size}" if is_plain else None,
+                warnings=((f"the width is cut to {size}, the number of inputs",) if is_cut else ()),
                 candidates=Candidates(input_names(size), packed) if is_listed else None,
                 packed=packed,
             )
@@ -155,7 +155,7 @@ def _of_spec(spec: Spec, name: str, classes: Classes, experiment: Experiment) ->
                 outputs=group.outputs,
                 inputs=len(spec.signature),
                 **kind,
-                yardstick=repr(candidates) if is_plain else None,
+                game_name=repr(candidates) if is_plain else None,
                 warnings=spec.warnings,
                 candidates=candidates if is_small else None,
                 packed=packed,

@@ -114,8 +114,8 @@ class Plan:
     def job(self, number: int) -> Job:
         if number < self.runs:
             return self.run(number)
-        yardstick, stem = self.optima[number - self.runs]
-        candidates = next(i.candidates for i in self.instances if i.yardstick == yardstick)
+        game_name, stem = self.optima[number - self.runs]
+        candidates = next(i.candidates for i in self.instances if i.game_name == game_name)
         assert candidates is not None
         return Optimum(candidates, next(c for c in self.contenders if c.stem == stem))
 
@@ -165,17 +165,17 @@ class Plan:
             groups, key=lambda group: [*CLASS_NAMES, group.program_class].index(group.program_class)
         )
 
-    def yardstick_of(self, group: Group) -> str | None:
+    def game_name_of(self, group: Group) -> str | None:
         """The candidates that all the group's targets come from, if their optimum is sought."""
-        first, *others = {self.instances[index].yardstick for index in group.instances}
+        first, *others = {self.instances[index].game_name for index in group.instances}
         return None if others else first
 
     @cached_property
     def optima(self) -> list[tuple[str, str]]:
-        """Each yardstick with each rule and mode. No synthesizer has a part in an optimum."""
+        """Each game_name with each rule and mode. No synthesizer has a part in an optimum."""
         stems = dict.fromkeys(c.stem for c in self.contenders if not c.is_learner)
-        yardsticks = dict.fromkeys(filter(None, map(self.yardstick_of, self.groups)))
-        return [(yardstick, stem) for yardstick in yardsticks for stem in stems]
+        game_names = dict.fromkeys(filter(None, map(self.game_name_of, self.groups)))
+        return [(game_name, stem) for game_name in game_names for stem in stems]
 
     def settings(self) -> dict[str, Any]:
         """All that decides the rows, as JSON holds it. The keys are those of the first release."""

@@ -161,7 +161,7 @@ def _saved(topic: _Topic, found: Measurements, folder: Folder) -> Iterator[_Imag
     for place, (variant, shown) in enumerate(variants.items(), 1):
         figure = topic.draw(found, shown) if topic.is_by_variant else topic.draw(found)
         if figure is not None:
-            name, files = topic.name + f"-{place}" * (place > 1), rendered(figure)
+            name, files = topic.name + (f"-{place}" if place > 1 else ""), rendered(figure)
             is_large, figure = len(figure.axes) > _COLLECTED_PANELS, None
             if is_large:
                 gc.collect()  # a figure is a web of cycles

@@ -50,7 +50,7 @@ class Grid:
 
     @property
     def axes(self) -> str:
-        rows = f"rows: {' '.join(self.row_inputs)}; " * bool(self.row_inputs)
+        rows = f"rows: {' '.join(self.row_inputs)}; " if self.row_inputs else ""
         return f"{rows}columns: {' '.join(self.column_inputs)}"
 
     @property
@@ -115,7 +115,7 @@ class Grid:
                 state = _state(1 << point, step, care, before, problem.is_function)
                 value = (step.guess if state == "open" else step.values).get(1, 0) >> point & 1
                 text = "-" if state == "free" else str(value) if problem.is_function else ""
-                cells.append(Cell(x, y, state, text or "x" * (state == "counterexample")))
+                cells.append(Cell(x, y, state, text or ("x" if state == "counterexample" else "")))
             before = step.known
             yield cells
 

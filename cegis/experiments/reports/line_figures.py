@@ -65,7 +65,8 @@ def growth(found: Measurements, shown: Sequence[int]) -> Figure | None:
 
         # Files of different sizes are unrelated problems, so no line joins them.
         style = {"linestyle": "none"} if suite[0].inputs is None else {}
-        rows += [Row(title_of(suite), series, scale, style)] * bool(series and len(sizes) > 1)
+        if series and len(sizes) > 1:
+            rows.append(Row(title_of(suite), series, scale, style))
     return _draw(found.plan, rows, "Inputs", "Queries (log scale)")
 
 
@@ -88,11 +89,16 @@ def curves(found: Measurements, shown: Sequence[int], name: str) -> Figure | Non
             }
 
             def scale(panel: Axes, end: int = end) -> None:
-                _log_scale(panel) if name == "standing" else _share_scale(panel, name == "known")
+                if name == "standing":
+                    _log_scale(panel)
+                else:
+                    _share_scale(panel, name == "known")
                 _query_scale(panel, end)
 
             having, total = max(c.runs for c in means.values()) / plan.seeds, len(group.instances)
-            share = f", {math.ceil(having)} of {total} problems" * (math.ceil(having) < total)
+            share = (
+                f", {math.ceil(having)} of {total} problems" if math.ceil(having) < total else ""
+            )
             rows.append(Row(title_of([group]) + share, series, scale, {"marker": "none"}))
             break
     return _draw(plan, rows, "Queries", _CURVE_LABELS[name])

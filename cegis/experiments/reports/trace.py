@@ -131,7 +131,9 @@ def _in_words(round: Round[Answer]) -> str:
     match answer:
         case Counterexample():
             place = signature.text(round.point or 0)
-            return f"wrong at {place}" + f", with {len(answer.others)} more" * bool(answer.others)
+            return f"wrong at {place}" + (
+                f", with {len(answer.others)} more" if answer.others else ""
+            )
         case NoneNearby():
             return "none nearby" if radius is None else f"none within {radius} of {anchor}"
         case Verified():
@@ -146,9 +148,12 @@ def _ending(log: LogFile, problem: Problem) -> list[str]:
         with reading_record(log, line):
             if record["event"] == "warning" and tuple(record["outputs"]) == problem.outputs:
                 warnings.append(f"warning: {record['message']}")
-            for output in record["result"]["outputs"] if record["event"] == "end" else ():
-                name, status = output["name"], output["status"]
-                found = f"{name} = {output['program']}" if output["program"] else output["reason"]
-                if name in problem.outputs:
-                    lines[name] = f"{status}{', minimal' * bool(output['minimal'])}: {found}"
+            if record["event"] == "end":
+                for output in record["result"]["outputs"]:
+                    name, status = output["name"], output["status"]
+                    found = (
+                        f"{name} = {output['program']}" if output["program"] else output["reason"]
+                    )
+                    if name in problem.outputs:
+                        lines[name] = f"{status}{', minimal' if output['minimal'] else ''}: {found}"
     return warnings + (list(dict.fromkeys(lines.values())) or ["the log holds no result"])

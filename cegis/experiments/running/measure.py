@@ -71,11 +71,9 @@ def _synthesize(run: Run, spec: Spec, log: str) -> Outcome:
 
 def _class_for(run: Run) -> Any:
     """The family becomes the version space where one may be read, unless the user bounds it."""
-    instance, options, (rule, synthesizer, policy, _) = (
-        run.instance,
-        run.options,
-        run.contender.parts(),
-    )
+    instance = run.instance
+    options = run.options
+    (rule, synthesizer, policy, _) = run.contender.parts()
     kind, candidates = instance.kind(), instance.candidates
     is_read = depends_on_history(rule) or synthesizer.name != "default" or not is_builtin(policy)
     is_bounded = (options.width, options.max_size) != (None, None)

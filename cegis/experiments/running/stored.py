@@ -19,11 +19,17 @@ from cegis.runtime.packing import pack
 from cegis.synthesis.policies import get_policy
 
 _RELEASED_POLICY = "one_anchor"  # the only one when folders had version 1
+_STORED_KEYS = {"game_name": "yardstick"}  # by attribute, where the format has another name
+_ATTRIBUTES = {key: attribute for attribute, key in _STORED_KEYS.items()}
+
+
+def _renamed(record: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    return {names.get(key, key): value for key, value in dict(record).items()}
 
 
 def grid_of(plan: Plan) -> dict[str, Any]:
     def plain(item: Instance | Contender) -> dict[str, Any]:
-        return asdict(item, filter=lambda field, _: bool(field.repr))
+        return _renamed(asdict(item, filter=lambda field, _: bool(field.repr)), _STORED_KEYS)
 
     return {
         "instances": list(map(plain, plan.instances)),
@@ -40,7 +46,7 @@ def stored_plan(record: dict[str, Any], folder: Path, jobs: int) -> Plan:
         plan = _from_rows(folder / RESULTS_FILE, settings, options, jobs)
     else:
         grid = record["grid"]
-        instances = [Instance(**item) for item in grid["instances"]]
+        instances = [Instance(**_renamed(item, _ATTRIBUTES)) for item in grid["instances"]]
         contenders = [Contender(**item) for item in grid["contenders"]]
         plan = Plan(instances, contenders, settings["seeds"], options, grid["baseline"])
     items: list[Instance | Contender] = [*plan.instances, *plan.contenders]
@@ -81,7 +87,7 @@ def _from_rows(path: Path, settings: dict[str, Any], options: SharedSettings, jo
             instances.append(_instance(row, options))
     plan = Plan(instances, contenders, seeds, options)
     # Which groups of spec files had an optimum shows only in the number of jobs.
-    small = {i.program_class for i in instances if i.family is None and i.yardstick}
+    small = {i.program_class for i in instances if i.family is None and i.game_name}
     guesses = [
         _with_optima(plan, lacking)
         for size in range(len(small) + 1)
@@ -90,12 +96,12 @@ def _from_rows(path: Path, settings: dict[str, Any], options: SharedSettings, jo
     fitting = {tuple(guess.optima): guess for guess in guesses if guess.jobs == jobs}
     if len(fitting) == 1:
         return fitting.popitem()[1]
-    return evolve(plan, instances=[evolve(i, yardstick=None) for i in instances])
+    return evolve(plan, instances=[evolve(i, game_name=None) for i in instances])
 
 
 def _with_optima(plan: Plan, lacking: tuple[str, ...]) -> Plan:
     instances = [
-        evolve(i, yardstick=None) if i.family is None and i.program_class in lacking else i
+        evolve(i, game_name=None) if i.family is None and i.program_class in lacking else i
         for i in plan.instances
     ]
     return evolve(plan, instances=instances)
@@ -141,5 +147,5 @@ def _instance(row: dict[str, str], options: SharedSettings) -> Instance:
         program_class=row["class"],
         family=family,
         title=family if family is None or is_own(family) else get_family(family).title,
-        yardstick=(row["spec"] if family else f"files {row['class']}") if is_small else None,
+        game_name=(row["spec"] if family else f"files {row['class']}") if is_small else None,
     )

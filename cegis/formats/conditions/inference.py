@@ -154,13 +154,15 @@ def _type_of(group: _Group, bools_only: bool) -> Type | None:
     if "bit" in uses:
         return None
     if constants and all(isinstance(c, str | None) for c in constants):
-        values = dict.fromkeys([*constants, *[""] * ("truth" in uses)])
+        values = dict.fromkeys([*constants, *([""] if "truth" in uses else [])])
         namer = Namer(filter(None, values))
         others = [namer.fresh("other") for _ in range(room)]
         return None if "order" in uses else Enum((*values, *others))
     if any(isinstance(c, str | None) for c in constants):
         return None
-    numbers = [exact(c + 0) for c in constants] + [Fraction()] * ("truth" in uses or not constants)
+    numbers = [exact(c + 0) for c in constants] + (
+        [Fraction()] if "truth" in uses or not constants else []
+    )
     for decimals in range(_MAX_DECIMALS):
         if all((number * 10**decimals).denominator == 1 for number in numbers):
             scale = decimals + len(str(room))

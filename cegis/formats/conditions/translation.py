@@ -101,11 +101,9 @@ class Meaning:
                     return gate
                 return self._arithmetic.binary(node.op, self._sum(node.left), self._sum(node.right))
             case ast.IfExp():
-                test, then, otherwise = (
-                    self.truth(node.test),
-                    self.value(node.body),
-                    self.value(node.orelse),
-                )
+                test = self.truth(node.test)
+                then = self.value(node.body)
+                otherwise = self.value(node.orelse)
                 if isinstance(then, Formula) and isinstance(otherwise, Formula):
                     return ite(test, then, otherwise)
                 return self._arithmetic.choose(test, self._sum(node.body), self._sum(node.orelse))

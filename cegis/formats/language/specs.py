@@ -104,15 +104,18 @@ def _signals(lines: Lines, source: str) -> tuple[Signature, Signature]:
     kinds: dict[str, str] = {}
     fields: dict[str, list[Field]] = {"inputs": [], "outputs": []}
     for line in lines:
-        for node in line.children if line.data in fields else ():
-            fields[line.data].append(field := field_of(node, source))
-            for name in dict.fromkeys((field.name, *field.bits)):
-                if name in kinds:
-                    raise error_at(
-                        node, f"{shown(name)} is already among the {kinds[name]}", source
-                    )
-                kinds[name] = line.data
-            check_signals(len(kinds) - len(fields["outputs"]) - len(fields["inputs"]), 0, source)
+        if line.data in fields:
+            for node in line.children:
+                fields[line.data].append(field := field_of(node, source))
+                for name in dict.fromkeys((field.name, *field.bits)):
+                    if name in kinds:
+                        raise error_at(
+                            node, f"{shown(name)} is already among the {kinds[name]}", source
+                        )
+                    kinds[name] = line.data
+                check_signals(
+                    len(kinds) - len(fields["outputs"]) - len(fields["inputs"]), 0, source
+                )
     if not fields["outputs"]:
         raise InputError("no outputs are declared: add a line such as `outputs y`", source)
     inputs, outputs = (Signature(tuple(listed)) for listed in fields.values())

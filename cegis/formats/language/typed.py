@@ -184,10 +184,8 @@ class TypedScope(Scope):
             if not isinstance(ends := item.operand, Cases):
                 parts.append(self.compare("==", left, item))
                 continue
-            low, high = (
-                self.compare(">=", left, ends.values[0]),
-                self.compare("<=", left, ends.values[1]),
-            )
+            low = self.compare(">=", left, ends.values[0])
+            high = self.compare("<=", left, ends.values[1])
             if isinstance(low, Tested) and isinstance(high, Tested):
                 if not (test := low.test.meet(high.test)) or not test.spans:
                     raise self._error(item, "this range holds no value; write its low end first")

@@ -61,13 +61,14 @@ def stated(
         if not isinstance(equation, Tree) or equation.data not in ("iff", "compare"):
             continue
         name, *sign, body = equation.children
-        if not isinstance(name, Token) or sign != ["=="] * (equation.data == "compare"):
+        if not isinstance(name, Token) or sign != (["=="] if equation.data == "compare" else []):
             continue
         with suppress(InputError):  # such as a value that the output cannot take
             for field in (f for f in outputs if f.name == name_of(name, scope.source)):
                 if all(mentions[bit] == 1 for bit in field.bits):
                     program = field_program(body, inputs, field, scope, ())
-                    found |= {field.name: program} if isinstance(program, RuleList) else {}
+                    if isinstance(program, RuleList):
+                        found |= {field.name: program}
     return found
 
 

@@ -57,7 +57,7 @@ class _Problem(Script):
     def _synth(self, form: Form) -> None:
         self.require_unchecked(form)
         scope, has_sort = self.scope, form.head == "synth-fun"
-        shape = f"({form.head} NAME (PARAMETERS) {'Bool ' * has_sort}GRAMMAR)"
+        shape = f"({form.head} NAME (PARAMETERS) {'Bool ' if has_sort else ''}GRAMMAR)"
         scope.form(form, shape, *range(3 + has_sort, 6 + has_sort))
         name, parameters = scope.new_name(form[1]), scope.pairs(form[2])
         for parameter, sort in parameters.items():
@@ -85,11 +85,9 @@ class _Problem(Script):
         primed = Namer(self.parameters[name])
         then = [self._quantified(primed.fresh(p + "!"), form) for p in self.parameters[name]]
         holds = scope.apply(inv, now)
-        start, move, safe = (
-            scope.apply(pre, now),
-            scope.apply(step, now + then),
-            scope.apply(post, now),
-        )
+        start = scope.apply(pre, now)
+        move = scope.apply(step, now + then)
+        safe = scope.apply(post, now)
         if {start.sort, move.sort, safe.sort} != {"Bool"}:
             raise scope.error(form, "the conditions of an invariant must have sort Bool")
         for parts in ((start, holds), (holds, move, scope.apply(inv, then)), (holds, safe)):

@@ -229,5 +229,5 @@ class Scope:
             function = function or Function.of_macro(_OLD_GATES[name])
             if function.parameters == sorts:
                 return Term(function.op, tuple(args), function.data, function.sort)
-        given = " ".join(map(sort_text, sorts[:8])) + " ..." * (len(sorts) > 8)
+        given = " ".join(map(sort_text, sorts[:8])) + (" ..." if len(sorts) > 8 else "")
         raise self.error(head, f"{shown(name)} cannot be applied to ({given})")

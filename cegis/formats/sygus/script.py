@@ -86,7 +86,7 @@ class Script:
 
     def declare(self, form: Form) -> None:
         is_function = form.head == "declare-fun"
-        shape = f"({form.head} NAME {'() ' * is_function}Bool)"
+        shape = f"({form.head} NAME {'() ' if is_function else ''}Bool)"
         name = self.scope.new_name(self.scope.form(form, shape, 3 + is_function)[1])
         if is_function and self.scope.form(form[2], shape):
             raise self.scope.error(
@@ -97,7 +97,7 @@ class Script:
 
     def define(self, form: Form) -> None:
         scope, is_function = self.scope, form.head == "define-fun"
-        shape = f"({form.head} NAME {'(PARAMETERS) ' * is_function}SORT TERM)"
+        shape = f"({form.head} NAME {'(PARAMETERS) ' if is_function else ''}SORT TERM)"
         name = scope.new_name(scope.form(form, shape, 4 + is_function)[1])
         sorts = {n: scope.sort(s) for n, s in scope.pairs(form[2]).items()} if is_function else {}
         with scope.binding({n: Term("bound", (), n, sort) for n, sort in sorts.items()}):

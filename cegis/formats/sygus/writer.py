@@ -70,7 +70,7 @@ def write_problem(spec: Spec) -> str:
 
     taken = [*spec.inputs, *new.values(), *symbols.values(), *(macro.name for macro in macros)]
     parts = spec.constraint.args if spec.constraint.op == "and" else [spec.constraint]
-    stated = [("assume", term_of(spec.assume))] * (spec.assume is not TRUE)
+    stated = [("assume", term_of(spec.assume))] if spec.assume is not TRUE else []
     whole = term_of(spec.constraint)
     separate = len(parts) > 1 and not _worth_naming(whole)
     stated += [("constraint", term) for term in (whole.args if separate else [whole])]

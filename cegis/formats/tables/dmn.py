@@ -69,8 +69,9 @@ def dmn_draft(text: str, source: str, options: TableOptions) -> Draft:
             separator=None,
         )
 
+    default_cell = ["-"] if last else []
     inputs = [
-        _input(head, column("", [_text(e[0][i]) for e in entries] + ["-"] * last, i + 1), items)
+        _input(head, column("", [_text(e[0][i]) for e in entries] + default_cell, i + 1), items)
         for i, head in enumerate(heads[0])
     ]
     outputs = []

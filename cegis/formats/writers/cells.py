@@ -8,7 +8,7 @@ from functools import lru_cache
 from cegis.formats.tables.roles.evidence import DEFAULT_WORDS
 from cegis.formats.tables.vocabularies.bits import Bits, bit_of
 from cegis.formats.tables.vocabularies.dates import DATE
-from cegis.formats.tables.vocabularies.names import doubt_about
+from cegis.formats.tables.vocabularies.names import ambiguity_of
 from cegis.logic.boxes import Span, Test
 from cegis.logic.field_notation import is_shorter_negated, one_sided, pattern_text
 from cegis.logic.points import Cube
@@ -95,7 +95,7 @@ def value_text(type: Type, code: int) -> str:
 def _is_plain_name(text: str) -> bool:
     if not _BARE.fullmatch(text) or text.lower() in _SPECIAL or bit_of(text) is not None:
         return False
-    return not (doubt_about(text) or _STRUCTURE.search(text) or DATE.search(text))
+    return not (ambiguity_of(text) or _STRUCTURE.search(text) or DATE.search(text))
 
 
 def _folded(text: str) -> str:

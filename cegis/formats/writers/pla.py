@@ -31,7 +31,8 @@ def write(spec: Spec, programs: Programs) -> str:
             rows.setdefault(row, ["0"] * len(outputs))[index] = "1"
     lines = [banner("#"), *renaming_comments([*inputs.items(), *outputs.items()])]
     lines += [f".i {len(inputs)}", f".o {len(outputs)}"]
-    lines += [f".ilb {' '.join(inputs.values())}"] if inputs else []
+    if inputs:
+        lines.append(f".ilb {' '.join(inputs.values())}")
     lines += [f".ob {' '.join(outputs.values())}", f".p {len(rows)}"]
     return lines_text([*lines, *(f"{row} {''.join(bits)}" for row, bits in rows.items()), ".e"])
 

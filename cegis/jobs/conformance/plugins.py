@@ -52,10 +52,8 @@ def check_class(program_class: ClassLike, *, inputs: Sequence[str] = _INPUTS) ->
             check_text(member)
         for examples, most in product(samples, (None, 0, *{m.size for m in members[:3]})):
             fitting = [m for m in members if _fits(m, examples, most)]
-            found, shown = (
-                kind.fit(examples, most),
-                {to_bits(p, len(names)): v for p, v in examples.items()},
-            )
+            found = kind.fit(examples, most)
+            shown = {to_bits(p, len(names)): v for p, v in examples.items()}
             if found is not None:
                 _require(
                     _fits(found, examples, most),
@@ -99,10 +97,8 @@ def check_oracle(oracle: str | Oracle | type[Oracle], *, max_queries: int = _MAX
     """It leads to an accepted program, and each answer is true of that one and keeps the rule."""
     chosen = load_plugin(oracle, Oracle, "oracle")  # type: ignore[type-abstract]
     with _blaming(f"oracle {chosen.name}"):
-        session, rounds = (
-            Session(oracle=chosen, blind=True, minimize=False, max_queries=max_queries),
-            [],
-        )
+        session = Session(oracle=chosen, blind=True, minimize=False, max_queries=max_queries)
+        rounds = []
         while (question := session.ask()) is not None:
             rounds.append(session.tell(answer_of(chosen, question)))
         result = session.result
@@ -133,7 +129,7 @@ def _check_runs(
         for rule, blind in product(rules, (False, True)):
             options = {"rule": rule, "blind": blind, "minimize": False, "max_queries": _MAX_QUERIES}
             first, again = (synthesize(target, **options, **plugin)["y0"] for _ in range(2))  # type: ignore[arg-type]
-            where = f"on {target}, under {rule}{', blind' * blind}"
+            where = f"on {target}, under {rule}{', blind' if blind else ''}"
             _require(first.status == "solved", f"{first.reason} ({where})")
             same = (first.queries, str(first.program)) == (again.queries, str(again.program))
             _require(same, f"two runs with one seed differ ({where})")

@@ -25,6 +25,7 @@ class Finding:
     annotations: tuple[dict[str, str], ...] = ()  # of `rules`, each by column
 
     def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         record: dict[str, Any] = {
             "kind": self.kind,
             "rules": list(self.rules),
@@ -55,6 +56,7 @@ class LintResult:
         return "faulty" if self.findings else "unknown" if self.incomplete else "clean"
 
     def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         return {
             "version": _VERSION,
             "status": self.status,

@@ -63,7 +63,7 @@ class Unit:
 
     @property
     def is_solved(self) -> bool:
-        return self.tasks[0].outcome.status == "solved"
+        return self.tasks[0].progress.status == "solved"
 
     def find(self, budget: Budget) -> Asking:
         try:
@@ -99,14 +99,14 @@ class Unit:
     def settle(self, reason: str | None) -> None:
         search = self.search
         for task in self.tasks:
-            outcome, outcome.reason = task.outcome, reason
+            progress, progress.reason = task.progress, reason
             if search is not None and search.best is not None:
                 programs = search.programs(search.best)
-                outcome.status = "solved"
-                outcome.programs = {name: programs[name] for name in task.problem.outputs}
-                outcome.minimal = search.spent == search.refuted + 1
+                progress.status = "solved"
+                progress.programs = {name: programs[name] for name in task.problem.outputs}
+                progress.minimal = search.spent == search.refuted + 1
             if search is not None and len(search.outputs) == 1:
-                outcome.lower_bound = search.holes + search.refuted + 1
+                progress.lower_bound = search.holes + search.refuted + 1
 
     def _checked(self, steps: Checking[None]) -> Asking:
         """Run the loop of each problem in turn, until all have accepted the same candidate."""
@@ -124,9 +124,9 @@ class Unit:
         for task in self.tasks:
             if has_conflict(task.history):
                 point, _ = task.history.constraints[-1]
-                task.outcome.status = "unrealizable"
-                task.outcome.reason = "the spec allows no output at this input"
-                task.outcome.witness = (Example.at(task.problem, point, None),)
+                task.progress.status = "unrealizable"
+                task.progress.reason = "the spec allows no output at this input"
+                task.progress.witness = (Example.at(task.problem, point, None),)
 
 
 def sharing_parts(original: Original, tasks: Sequence[RepairTask]) -> list[list[RepairTask]]:
@@ -144,7 +144,7 @@ def sharing_parts(original: Original, tasks: Sequence[RepairTask]) -> list[list[
 
 def _changes(original: Original, task: Task, budget: Budget) -> dict[str, tuple[Change, ...]]:
     """This is for the report alone, so it may read the spec."""
-    spec, new = task.spec, task.outcome.programs
+    spec, new = task.spec, task.progress.programs
     assert spec is not None
     old = {name: original.program(name, []) for name in new}
     engine = engine_for(spec.inputs, budget=budget)

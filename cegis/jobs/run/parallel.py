@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from cegis.core.counter import QueryCounter, Record
 from cegis.core.oracle import answer_of
 from cegis.jobs.run.settings import Settings
-from cegis.jobs.run.task import Outcome, Task
+from cegis.jobs.run.task import Progress, Task
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget
 from cegis.runtime.packing import pack
@@ -19,7 +19,7 @@ Share = tuple[float, float] | None  # for minimising: each task's seconds, and t
 _PATIENCE_SECONDS = 1.5  # after Ctrl-C: a worker's last check may take one second
 
 
-class Lanes:
+class Workers:
     def __init__(self, count: int, oracle: SpecOracle, counter: QueryCounter) -> None:
         self.count, self._oracle, self._counter = count, oracle, counter
         self._pool, self._threads = Pool(), ThreadPoolExecutor(count)
@@ -32,7 +32,7 @@ class Lanes:
         share: Share,
         on_done: Callable[[Task | None], None],
     ) -> None:
-        running: dict[Future[Outcome], Task] = {}
+        running: dict[Future[Progress], Task] = {}
         try:
             for task in tasks:
                 settings, part = task.settings, self._oracle.part(task.problem.outputs)
@@ -40,7 +40,7 @@ class Lanes:
                     _work,
                     part,
                     settings,
-                    task.outcome,
+                    task.progress,
                     self._counter.log is not None,
                     budget.deadline,
                     share,
@@ -60,7 +60,7 @@ class Lanes:
             raise
 
     def _collect(
-        self, running: dict[Future[Outcome], Task], on_done: Callable[[Task | None], None]
+        self, running: dict[Future[Progress], Task], on_done: Callable[[Task | None], None]
     ) -> None:
         finished = wait(running, timeout=0.01).done
         while not self._records.empty():
@@ -72,7 +72,7 @@ class Lanes:
                 self._counter.log(record)
         for future in finished:
             task = running.pop(future)
-            task.outcome = future.result()
+            task.progress = future.result()
             on_done(task)
 
     def close(self) -> None:
@@ -83,18 +83,16 @@ class Lanes:
 def _work(
     oracle: SpecOracle,
     settings: Settings,
-    outcome: Outcome,
+    progress: Progress,
     logs: bool,
     deadline: float,
     share: Share,
     channel: Channel,
-) -> Outcome:
-    budget, counter = (
-        Budget(deadline, channel.is_stopped),
-        QueryCounter(log=channel.send if logs else None),
-    )
+) -> Progress:
+    budget = Budget(deadline, channel.is_stopped)
+    counter = QueryCounter(log=channel.send if logs else None)
     task = Task(oracle.problems()[0], oracle.spec, settings, counter)
-    task.outcome = outcome
+    task.progress = progress
     steps = task.learn(budget)
     if share is not None:
         steps = task.minimize(Budget(share[1], budget.cancelled).within(share[0]), budget)
@@ -102,4 +100,4 @@ def _work(
         task.tell(question, answer_of(oracle, question))
         if not logs:
             channel.send({"event": "query", "kind": question.kind})
-    return outcome
+    return progress

@@ -44,6 +44,8 @@ class Example:
 
 @frozen(kw_only=True)
 class OutputResult:
+    """What was found for one output, and what is proved about it."""
+
     name: str
     status: Status
     program: Program | None = None
@@ -58,6 +60,7 @@ class OutputResult:
         return None if self.program is None else self.program.size
 
     def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         program = self.program
         record: dict[str, Any] = {
             "name": self.name,
@@ -88,6 +91,8 @@ class SharedSize:
 
 @frozen(kw_only=True, repr=False)
 class Result:
+    """What a job found. Index it by output name. It is true only if every output is solved."""
+
     inputs: tuple[str, ...]
     outputs: tuple[OutputResult, ...]
     queries: int
@@ -141,6 +146,7 @@ class Result:
         return {output.name: output for output in self.outputs}[name]
 
     def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         record: dict[str, Any] = {
             "version": RESULT_VERSION,
             "status": self.status,

@@ -11,7 +11,7 @@ from cegis.jobs.run.task import Asking, Task
 from cegis.runtime.budget import Budget
 
 if TYPE_CHECKING:
-    from cegis.jobs.run.parallel import Lanes
+    from cegis.jobs.run.parallel import Workers
 
 Phase = Literal["learning", "minimizing"]
 _WORTH_ANOTHER_TURN = 1.5  # times the last share: a turn starts over, so less would gain nothing
@@ -21,30 +21,32 @@ _WORTH_ANOTHER_TURN = 1.5  # times the last share: a turn starts over, so less w
 class Schedule:
     counter: QueryCounter
     on_activity: Callable[[Activity], None] | None
-    lanes: "Lanes | None" = None  # workers, which answer their own questions
+    workers: "Workers | None" = None  # workers, which answer their own questions
     _phase: Phase = "learning"
     _waiting: list[Task] = Factory(list)
     _total: int = 0
 
     def learn(self, tasks: Sequence[Task], budget: Budget) -> Asking:
         self.begin("learning", tasks)
-        if self.lanes is not None:
-            return self.lanes.run(tasks, budget, None, self.finish)
+        if self.workers is not None:
+            return self.workers.run(tasks, budget, None, self.finish)
         for task in tasks:
             yield from task.learn(budget)
             self.finish(task)
 
     def minimize(self, tasks: Sequence[Task], phase: Budget, overall: Budget) -> Asking:
         """Each task gets a fair share. Those that ran out go again while that gives them more."""
-        given, width = 0.0, 1 if self.lanes is None else self.lanes.count
-        while left := [t for t in tasks if t.outcome.status == "solved" and not t.outcome.settled]:
+        given, width = 0.0, 1 if self.workers is None else self.workers.count
+        while left := [
+            t for t in tasks if t.progress.status == "solved" and not t.progress.settled
+        ]:
             share = phase.remaining() * min(1.0, width / len(left))
             if given and share <= _WORTH_ANOTHER_TURN * given:
                 return
             given = max(share, 1e-9)
             self.begin("minimizing", left)
-            if self.lanes is not None:
-                self.lanes.run(left, overall, (share, phase.deadline), self.finish)
+            if self.workers is not None:
+                self.workers.run(left, overall, (share, phase.deadline), self.finish)
                 continue
             for index, task in enumerate(left):
                 yield from task.minimize(

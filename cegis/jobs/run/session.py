@@ -99,10 +99,10 @@ class Session:
     def _add_workers(self, stack: ExitStack) -> None:
         count = min(self._settings.jobs, len(self._tasks))
         if isinstance(self._oracle, SpecOracle) and count > 1:
-            from cegis.jobs.run.parallel import Lanes
+            from cegis.jobs.run.parallel import Workers
 
-            self._schedule.lanes = Lanes(count, self._oracle, self._counter)
-            stack.callback(self._schedule.lanes.close)
+            self._schedule.workers = Workers(count, self._oracle, self._counter)
+            stack.callback(self._schedule.workers.close)
 
     def ask(self) -> Question | None:
         """The question that awaits its answer, or None once the work is done."""
@@ -137,9 +137,9 @@ class Session:
             queries=self._counter.total,
             seconds=time.monotonic() - self._started,
             shared=None if self._sharing is None else self._sharing.size(),
-            examples=sum(task.outcome.examples for task in self._tasks),
+            examples=sum(task.progress.examples for task in self._tasks),
             calls=self._oracle.calls,
-            warnings=(*self._warnings, *(w for t in self._tasks for w in t.outcome.warnings)),
+            warnings=(*self._warnings, *(w for t in self._tasks for w in t.progress.warnings)),
             held=dict(self._oracle.held),
             reading=self._oracle.spec.reading if isinstance(self._oracle, SpecOracle) else None,
         )

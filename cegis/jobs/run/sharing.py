@@ -20,7 +20,7 @@ class Sharing:
         self._lower_bound: int | None = None
 
     def minimize(self, budget: Budget, overall: Budget) -> None:
-        tasks = [task for task in self._tasks if task.outcome.status == "solved"]
+        tasks = [task for task in self._tasks if task.progress.status == "solved"]
         if not tasks:
             return
         # A relation's accepted programs are only one of its solutions, so they bound nothing.
@@ -35,7 +35,7 @@ class Sharing:
                 for task in tasks
             ]
             for task, confirmed in zip(tasks, checked, strict=True):
-                task.outcome.programs = confirmed
+                task.progress.programs = confirmed
             distinct = {cube for program in step[0] for cube in TwoLevelClass.cubes(program)}
             by_literals = tasks[0].settings.cost == "literals"
             check_bound(step[1], sum(c.width if by_literals else 1 for c in distinct), step[2])
@@ -44,18 +44,18 @@ class Sharing:
 
         # Calls at other arguments may reach outside the assumed inputs.
         accepted = [
-            (task.outcome.care if task.problem.is_pointwise else PointSet(program.inputs), program)
+            (task.progress.care if task.problem.is_pointwise else PointSet(program.inputs), program)
             for task in tasks
-            for program in task.outcome.programs.values()
+            for program in task.progress.programs.values()
         ]
         kind = tasks[0].classes[tasks[0].problem.outputs[0]]
         assert isinstance(kind, TwoLevelClass)
-        check_seconds = sum(task.outcome.check_seconds for task in tasks)
+        check_seconds = sum(task.progress.check_seconds for task in tasks)
         budget = leave_time(budget, overall, check_seconds)
         with suppress(Stopped):
             commit_best(kind.minimize_shared(accepted, budget), commit, overall, check_seconds)
 
     def size(self) -> SharedSize:
-        programs = [p for task in self._tasks for p in task.outcome.programs.values()]
+        programs = [p for task in self._tasks for p in task.progress.programs.values()]
         distinct = {cube for program in programs for cube in TwoLevelClass.cubes(program)}
         return SharedSize(size=len(distinct), minimal=self._minimal, lower_bound=self._lower_bound)

@@ -36,7 +36,7 @@ _EXPLAIN_SECONDS = 5.0  # the verdict stands by then; a shorter witness is only 
 
 
 @define
-class Outcome:
+class Progress:
     """How far a task has come. It is valid at every moment, so a stop loses nothing."""
 
     care: PointSet
@@ -64,7 +64,7 @@ class Task:
         earlier: Sequence[QueryRecord] = (),
     ) -> None:
         self.problem, self.spec, self.settings = problem, spec, settings
-        self.outcome = Outcome(problem.care, len(earlier))
+        self.progress = Progress(problem.care, len(earlier))
         self._counter, self._earlier = counter, deque(q for q in earlier if q.was_answered)
 
     @cached_property
@@ -72,26 +72,25 @@ class Task:
         return self.settings.classes_for(self.problem, self.spec)
 
     def learn(self, budget: Budget) -> Asking:
-        outcome = self.outcome
+        progress = self.progress
         self._begin()
         self._start_loop(budget, self.classes)
         try:
             yield from self._questions()
             self._accept(budget)
         except Stopped as stop:
-            outcome.reason = str(stop)
+            progress.reason = str(stop)
         except Impossible:
-            outcome.status, outcome.reason = (
-                "unrealizable",
-                "no program of the class meets the spec",
-            )
+            progress.status = "unrealizable"
+            progress.reason = "no program of the class meets the spec"
             with suppress(Stopped):
-                self._explain(budget.within(_EXPLAIN_SECONDS)) if self.settings.explain else None
+                if self.settings.explain:
+                    self._explain(budget.within(_EXPLAIN_SECONDS))
         del self._loop  # its tables and solvers are large
 
     def _begin(self) -> None:
-        self.outcome.reason = "interrupted"
-        if self._counter.log is not None and not self.outcome.queries:
+        self.progress.reason = "interrupted"
+        if self._counter.log is not None and not self.progress.queries:
             self._counter.log(describe_problem(self.problem))
 
     def _start_loop(
@@ -99,7 +98,7 @@ class Task:
     ) -> None:
         settings, problem = self.settings, self.problem
         history = settings.history_for(problem, classes, budget)
-        history.constraints, history.number = self.outcome.constraints, self.outcome.queries + 1
+        history.constraints, history.number = self.progress.constraints, self.progress.queries + 1
         history.number -= len(self._earlier)
         # A user's rule may have kept state, so only the regions that were logged are proved.
         logged = is_builtin(settings.rule) or all("region" in q.record for q in self._earlier)
@@ -131,7 +130,7 @@ class Task:
         verbatim = answer.region is not None and (self.settings.lists or not self.settings.trusted)
         with history.unhurried():  # an answer that has been paid for is never dropped
             self._take(round)
-            self.outcome.queries += 1
+            self.progress.queries += 1
             self._counter.record(
                 round, lambda _: describe_round(round, history, verbatim) | {"seconds": seconds}
             )
@@ -140,32 +139,32 @@ class Task:
     def _take(self, round: Round[Answer]) -> None:
         self._loop.tell(round)
         if isinstance(round.answer, Counterexample):
-            self.outcome.examples += 1 + len(round.answer.others)
+            self.progress.examples += 1 + len(round.answer.others)
 
     def _accept(self, budget: Budget) -> None:
-        outcome, accepted, history = self.outcome, self._loop.accepted, self._loop.history
+        progress, accepted, history = self.progress, self._loop.accepted, self._loop.history
         assert accepted is not None and accepted.region is not None
         programs = self.reported(accepted.question.programs)
         if len(history.counterexamples) > 2 and not history.has_certified:
             self._warn(f"the rule '{history.rule.name}' certified no point, so it saved no query")
-        outcome.programs, outcome.status, outcome.reason = programs, "solved", None
+        progress.programs, progress.status, progress.reason = programs, "solved", None
         if isinstance(accepted.answer, ProbablyCorrect):
-            outcome.status, outcome.reason = "probably_correct", str(accepted.answer)
+            progress.status, progress.reason = "probably_correct", str(accepted.answer)
         else:
-            outcome.care = accepted.region
+            progress.care = accepted.region
         self.confirm(budget, accepted.question.programs)
 
     def confirm(self, budget: Budget, accepted: Programs | None = None) -> None:
         """The final check of programs that are known to be right, and so stand if time runs out."""
-        programs = self.outcome.programs
+        programs = self.progress.programs
         try:
             self._prove(programs, accepted or programs, budget)
         except Stopped as stop:
-            grounds = "the verifier accepted it" if self.outcome.queries else "the spec states it"
+            grounds = "the verifier accepted it" if self.progress.queries else "the spec states it"
             self._warn(f"{grounds}, but the second check did not end: {stop}")
 
     def _warn(self, message: str) -> None:
-        self.outcome.warnings.append(f"{', '.join(self.problem.outputs)}: {message}")
+        self.progress.warnings.append(f"{', '.join(self.problem.outputs)}: {message}")
         if self._counter.log is not None:
             self._counter.log(
                 {"event": "warning", "outputs": self.problem.outputs, "message": message}
@@ -186,24 +185,24 @@ class Task:
             kind = history.program_class
             labels = kind.unfittable_core(kind.refuting_labels(history.knowledge, budget), budget)
             points = sorted(labels)
-        self.outcome.witness = tuple(Example.at(self.problem, p, labels.get(p)) for p in points)
+        self.progress.witness = tuple(Example.at(self.problem, p, labels.get(p)) for p in points)
         claim = "the spec allows no output" if in_any_class else "no program of the class is right"
-        self.outcome.reason = (
+        self.progress.reason = (
             f"{claim} at {'this input' if len(points) == 1 else 'these inputs together'}"
         )
         table: Any = self.spec and self.spec.table
         if hasattr(table, "rows_at"):
             lines = [str(table.lines[row]) for row in table.rows_at(set(points))]
-            self.outcome.reason += f" (lines {', '.join(lines)})"
+            self.progress.reason += f" (lines {', '.join(lines)})"
 
     def checked(self, programs: Programs, budget: Budget) -> Programs:
         """Improved programs as they will be reported, once every check has confirmed them."""
         if {
             name: self.classes[name].tidied(p) for name, p in programs.items()
-        } == self.outcome.programs:
-            return self.outcome.programs
+        } == self.progress.programs:
+            return self.progress.programs
         reported = self.reported(programs)
-        self._prove(reported, self.outcome.programs, budget)
+        self._prove(reported, self.progress.programs, budget)
         return reported
 
     def reported(self, programs: Programs) -> Programs:
@@ -218,64 +217,64 @@ class Task:
         for name, program in programs.items():
             texts |= check_text(program, name, budget)
         accepted = accepted if self.problem.is_function else programs
-        prove(programs, texts, self.spec, accepted, self.outcome.care, budget)
-        self.outcome.check_seconds = time.monotonic() - started
+        prove(programs, texts, self.spec, accepted, self.progress.care, budget)
+        self.progress.check_seconds = time.monotonic() - started
 
     def minimize(self, budget: Budget, overall: Budget) -> Asking:
         """Improve within `budget`. The last check may run on within `overall`."""
-        outcome = self.outcome
-        outcome.reason = "interrupted while minimizing"
+        progress = self.progress
+        progress.reason = "interrupted while minimizing"
         try:
             if self.problem.is_function or not self.problem.signature.is_bits:
                 for name in self.problem.outputs:
                     self._minimize_function(name, budget, overall)
             else:
                 yield from self._minimize_relation(budget)
-            outcome.settled = True
-            outcome.reason = None if outcome.minimal else "no proof of minimality within reach"
+            progress.settled = True
+            progress.reason = None if progress.minimal else "no proof of minimality within reach"
         except Stopped as stop:
-            outcome.reason = None if outcome.minimal else f"{stop} while minimizing"
+            progress.reason = None if progress.minimal else f"{stop} while minimizing"
 
     def _minimize_function(self, name: str, budget: Budget, overall: Budget) -> None:
         """For a relation, the accepted values are only one of its solutions, and bound nothing."""
-        outcome = self.outcome
-        kind, program = self.classes[name], outcome.programs[name]
+        progress = self.progress
+        kind, program = self.classes[name], progress.programs[name]
 
         def commit(step: Improvement, within: Budget) -> None:
-            outcome.programs = self.checked({**outcome.programs, name: step.program}, within)
-            bound = max(outcome.lower_bound or 0, step.lower_bound)
+            progress.programs = self.checked({**progress.programs, name: step.program}, within)
+            bound = max(progress.lower_bound or 0, step.lower_bound)
             check_bound(bound, kind.cost(step.program), step.minimal)
             if kind.proves_absence and self.problem.is_function:
-                outcome.lower_bound, outcome.minimal = bound, outcome.minimal or step.minimal
+                progress.lower_bound, progress.minimal = bound, progress.minimal or step.minimal
 
-        budget = leave_time(budget, overall, outcome.check_seconds)
-        target = Knowledge.of_target(program, outcome.care, budget)
-        commit_best(kind.minimize(target, program, budget), commit, overall, outcome.check_seconds)
+        budget = leave_time(budget, overall, progress.check_seconds)
+        target = Knowledge.of_target(program, progress.care, budget)
+        commit_best(kind.minimize(target, program, budget), commit, overall, progress.check_seconds)
 
     def _minimize_relation(self, budget: Budget) -> Asking:
         """Acceptance does not reveal a relation, so each cheaper guess costs further queries."""
-        outcome = self.outcome
+        progress = self.progress
         self._start_loop(budget, self.classes)
         history, synthesizer = self._loop.history, self._loop.synthesizer
         assert isinstance(synthesizer, RelationSynthesizer)
         with suppress(Impossible):
-            while cost := sum(self.classes[n].cost(p) for n, p in outcome.programs.items()):
+            while cost := sum(self.classes[n].cost(p) for n, p in progress.programs.items()):
                 if not synthesizer.demand_cost(history, cost - 1):
                     return
                 yield from self._questions()
-                outcome.programs = self.checked(history.candidate, budget)
-        outcome.minimal = True
+                progress.programs = self.checked(history.candidate, budget)
+        progress.minimal = True
 
     def results(self) -> Iterator[OutputResult]:
-        outcome = self.outcome
+        progress = self.progress
         for name in self.problem.outputs:
             yield OutputResult(
                 name=name,
-                status=outcome.status,
-                program=outcome.programs.get(name),
-                minimal=outcome.minimal,
-                lower_bound=outcome.lower_bound,
-                queries=outcome.queries,
-                reason=outcome.reason,
-                witness=outcome.witness,
+                status=progress.status,
+                program=progress.programs.get(name),
+                minimal=progress.minimal,
+                lower_bound=progress.lower_bound,
+                queries=progress.queries,
+                reason=progress.reason,
+                witness=progress.witness,
             )

@@ -29,18 +29,16 @@ class Start:
         self._is_open = False
 
     def read(self, budget: Budget) -> None:
-        outcome = self.task.outcome
+        progress = self.task.progress
         try:
             point = self.stated.conflict(budget)
         except Stopped as stop:
-            outcome.reason = str(stop)
+            progress.reason = str(stop)
             return
         if point is not None:
-            outcome.status, outcome.reason = (
-                "unrealizable",
-                "the spec allows no output at this input",
-            )
-            outcome.witness = (Example.at(self.task.problem, point, None),)
+            progress.status = "unrealizable"
+            progress.reason = "the spec allows no output at this input"
+            progress.witness = (Example.at(self.task.problem, point, None),)
             return
         self.written, self._is_open = self.stated.as_written(self.kind), True
         if self.written is not None:
@@ -49,33 +47,31 @@ class Start:
     def finish(self, budget: Budget) -> None:
         if not self._is_open:
             return
-        outcome = self.task.outcome
+        progress = self.task.progress
         if self.written is None:
-            outcome.reason = "interrupted"
+            progress.reason = "interrupted"
             try:
                 program = self._member(budget)
             except Stopped as stop:
-                outcome.reason = str(stop)
+                progress.reason = str(stop)
                 return
             if program is None:
-                outcome.status = "unrealizable" if self.kind.proves_absence else "unknown"
-                outcome.reason = "no program of the class has the stated function"
+                progress.status = "unrealizable" if self.kind.proves_absence else "unknown"
+                progress.reason = "no program of the class has the stated function"
                 return
             self._hold(program)
 
     def confirm(self, budget: Budget) -> None:
         """The final check, unless minimising has replaced the first program by a checked one."""
-        programs = self.task.outcome.programs
+        programs = self.task.progress.programs
         if programs and programs[self.name] == self._first:
-            self.task.outcome.programs = self.task.reported(programs)
+            self.task.progress.programs = self.task.reported(programs)
             self.task.confirm(budget)
 
     def changes(self, budget: Budget) -> "list[Change] | None":
         """What became of each stated rule."""
-        before, after = (
-            self.written or self.stated.program,
-            self.task.outcome.programs.get(self.name),
-        )
+        before = self.written or self.stated.program
+        after = self.task.progress.programs.get(self.name)
         if not (isinstance(before, RuleList) and isinstance(after, RuleList)):
             return None
         if before.rules == after.rules:
@@ -89,12 +85,12 @@ class Start:
         return rule_changes(before, after, numbers, budget)
 
     def _hold(self, program: Program) -> None:
-        outcome = self.task.outcome
+        progress = self.task.progress
         self._first = self.kind.tidied(program)
-        outcome.programs = {self.name: self._first}
+        progress.programs = {self.name: self._first}
         each = _CHECK_SECONDS_A_TEST if isinstance(program, RuleList) else _CHECK_SECONDS_A_LITERAL
-        outcome.check_seconds = each * program.literals
-        outcome.status, outcome.reason = "solved", None
+        progress.check_seconds = each * program.literals
+        progress.status, progress.reason = "solved", None
 
     def _member(self, budget: Budget) -> Program | None:
         """A bound on the size is met, or refuted, by minimising without it."""

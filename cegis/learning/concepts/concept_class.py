@@ -74,6 +74,7 @@ class ConceptClass:
         return tuple((self.everything ^ ones, ones) for ones in columns)
 
     def label(self, concept: int, point: int) -> bool:
+        """What the concept says of the point. Both are given by index."""
         return bool(self.tables[concept] >> point & 1)
 
     def find(self, name: str) -> int:

@@ -92,6 +92,7 @@ class Halfspace:
             raise InputError("a halfspace needs a normal that is not zero")
 
     def excess(self, point: Vector) -> Fraction:
+        """The weighted sum at the point, less the threshold."""
         return sum((w * x for w, x in zip(self.normal, point, strict=True)), -self.offset)
 
     def __call__(self, point: Vector) -> bool:

@@ -12,7 +12,7 @@ from cegis.core.rules.registry import get_rule
 from cegis.core.rules.rule import Rule
 from cegis.learning.concepts.concept_class import ConceptClass
 from cegis.learning.concepts.domain import Distance, TooLarge
-from cegis.learning.oracles.legal_replies import LegalReplies, Outcome
+from cegis.learning.oracles.legal_replies import LegalReplies, LegalReply
 from cegis.logic.points import PointLike, to_point
 from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import InputError, close_match
@@ -28,7 +28,7 @@ _MAX_REPLIES = 600_000  # over all questions
 _MAX_BITS = 1 << 30  # a bit for each reply and concept
 _MAX_ORDERED_PAIRS = 1 << 20  # of points, which a rule must compare
 
-Move = tuple[Question, list[Outcome]]
+Move = tuple[Question, list[LegalReply]]
 
 
 @frozen(eq=False)
@@ -52,13 +52,13 @@ class Game:
     def is_over(self, space: int) -> bool:
         return self.concepts.are_close(space, self.epsilon)
 
-    def after(self, space: int, outcome: Outcome) -> int:
+    def after(self, space: int, outcome: LegalReply) -> int:
         return space & (outcome.legal if self.aware else outcome.agreeing)
 
     def moves(self, space: int) -> list[Move]:
         return self._opening_moves if self.replies.is_static else self._list_moves(space)
 
-    def successors(self, space: int, outcomes: list[Outcome]) -> set[int]:
+    def successors(self, space: int, outcomes: list[LegalReply]) -> set[int]:
         """Where a question may lead. Acceptance is free and ends the game, so it is left out."""
         return {self.after(space, o) for o in outcomes if o.legal & space and not o.reply.accepted}
 

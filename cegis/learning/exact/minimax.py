@@ -1,4 +1,9 @@
-"""Solve a learning game exactly, by asking "do d queries suffice?" for growing d."""
+"""Solve a learning game exactly, by asking "do d queries suffice?" for growing d.
+
+>>> from cegis.learning import complexity, concept_class
+>>> complexity(concept_class("thresholds", n=8), "mq").value
+3
+"""
 
 from collections.abc import Iterable
 from functools import reduce

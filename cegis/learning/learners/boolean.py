@@ -23,7 +23,8 @@ def by_proximity(oracle: CountingOracle, radii: Sequence[float]) -> Contrast:
                 low, best = middle + 1, best or reply
             else:
                 high, best = middle, reply
-        return best or oracle.proximity(point, 0)
+        found: Reply = best or oracle.proximity(point, 0)
+        return found
 
     return contrast
 

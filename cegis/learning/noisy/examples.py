@@ -18,6 +18,8 @@ _THRESHOLDS = 100  # of a column, evenly spread: the fit is approximate in any c
 
 @frozen
 class Examples:
+    """Labelled points, which may repeat and may contradict each other."""
+
     inputs: tuple[str, ...]
     rows: tuple[tuple[int, bool], ...]  # (point, label)
     output: str = field(default="y0", kw_only=True)

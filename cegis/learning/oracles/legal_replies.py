@@ -22,7 +22,7 @@ ContrastSet = Callable[[int, int], Iterable[int]]  # (point, concept) -> points,
 Shell = tuple[float, list[int]]  # the points at one distance
 
 
-class Outcome(NamedTuple):
+class LegalReply(NamedTuple):
     reply: Reply
     legal: int  # the concepts that could give this reply: what an aware learner keeps
     agreeing: int  # the concepts with these labels: what a blind learner keeps
@@ -73,7 +73,7 @@ class LegalReplies:
             self._shells[point] = shells
         return shells
 
-    def outcomes(self, question: Question, space: int) -> list[Outcome]:
+    def outcomes(self, question: Question, space: int) -> list[LegalReply]:
         """The replies that some concept of `space` could give, earlier points first."""
         kind, subject, radius = question.kind, question.subject, question.radius
         if kind == "equivalence":
@@ -98,7 +98,7 @@ class LegalReplies:
                 return space & (outcome.legal if aware else outcome.agreeing)
         raise NotInClass("the replies fit no concept of the class")
 
-    def _contrasts(self, point: int, groups: list[list[int]]) -> Iterator[Outcome]:
+    def _contrasts(self, point: int, groups: list[list[int]]) -> Iterator[LegalReply]:
         """Any opposite point of the first group that has one."""
         labelling = self.concepts.labelling
         for label in (False, True):
@@ -108,18 +108,20 @@ class LegalReplies:
                 for other in group:
                     differs = labelling[other][not label]
                     if reached & differs:
-                        yield Outcome(opposite(label, other), reached & differs, labelled & differs)
+                        yield LegalReply(
+                            opposite(label, other), reached & differs, labelled & differs
+                        )
                         waiting &= ~differs
-            yield Outcome(Reply(label), waiting, labelled)
+            yield LegalReply(Reply(label), waiting, labelled)
 
-    def _examples(self, label: bool) -> Iterator[Outcome]:
+    def _examples(self, label: bool) -> Iterator[LegalReply]:
         without = self.concepts.everything
         for point, sides in enumerate(self.concepts.labelling):
-            yield Outcome(Reply(None, point, label), sides[label], sides[label])
+            yield LegalReply(Reply(None, point, label), sides[label], sides[label])
             without &= ~sides[label]
-        yield Outcome(Reply(), without, without)
+        yield LegalReply(Reply(), without, without)
 
-    def _encoded(self, point: int) -> Iterator[Outcome]:
+    def _encoded(self, point: int) -> Iterator[LegalReply]:
         if self._contrast_set is None:
             raise InputError("this oracle was given no contrast set")
         concepts = self.concepts
@@ -134,9 +136,9 @@ class LegalReplies:
             agreeing = concepts.labelling[point][bool(reply.label)]
             if reply.point is not None:
                 agreeing &= concepts.labelling[reply.point][bool(reply.point_label)]
-            yield Outcome(reply, members, agreeing)
+            yield LegalReply(reply, members, agreeing)
 
-    def _counterexamples(self, candidate: int, radius: int | None) -> Iterator[Outcome]:
+    def _counterexamples(self, candidate: int, radius: int | None) -> Iterator[LegalReply]:
         concepts, order = self.concepts, self.orders[radius]
         table, unrefuted = concepts.tables[candidate], concepts.everything
         wrong = [sides[not table >> point & 1] for point, sides in enumerate(concepts.labelling)]
@@ -145,8 +147,8 @@ class LegalReplies:
             unrefuted &= ~legal
             for better in order.better[point]:
                 legal &= ~wrong[better]
-            yield Outcome(Reply(None, point, not table >> point & 1), legal, wrong[point])
+            yield LegalReply(Reply(None, point, not table >> point & 1), legal, wrong[point])
         if order.admitted.bit_count() == len(wrong):
-            yield Outcome(Reply(accepted=True), unrefuted, unrefuted)
+            yield LegalReply(Reply(accepted=True), unrefuted, unrefuted)
         else:
-            yield Outcome(Reply(), unrefuted, concepts.everything)
+            yield LegalReply(Reply(), unrefuted, concepts.everything)

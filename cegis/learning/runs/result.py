@@ -36,6 +36,7 @@ class LearningRun:
         return None if self.program is None else self.program.size
 
     def to_json(self) -> dict[str, Any]:
+        """As `--json` prints it."""
         return {
             "status": self.status,
             "reason": self.reason or None,

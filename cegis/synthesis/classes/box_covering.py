@@ -77,10 +77,8 @@ class BoxCovering:
         """The default of a list is the outcome that leaves the fewest rules."""
         old, known = self.program, np.flatnonzero(self._labels >= 0)
         afresh = len(old.rules) <= _AFRESH or len(known) > _STALE * self._fresh_at
-        rules, default = (
-            list(self._cover(known, old.default, () if afresh else old.rules)),
-            old.default,
-        )
+        rules = list(self._cover(known, old.default, () if afresh else old.rules))
+        default = old.default
         self._fresh_at = len(known) if afresh else self._fresh_at
         if afresh and old.form == "dl":
             for other, _ in self._commonest(known)[:_DEFAULTS]:

@@ -5,6 +5,11 @@ if nothing known needs that part. If the point is still wrong, a rule with its o
 over it, or a new box is opened from it upwards. Under `smallest` each counterexample is a corner,
 so a box over d numbers takes d + 1 of them. Under any rule, no mend spoils a known point of a
 first-match list, and a boundary that creeps is bisected.
+
+>>> import cegis
+>>> result = cegis.synthesize("x in 100..199 & y >= 7", inputs="x: 0..999 y: 0..999")
+>>> print(result["y0"].program, result.queries)
+x in 100..199 & y >= 7 3
 """
 
 from collections import Counter
@@ -188,7 +193,8 @@ class BoxLearner:
                 is_idle = outcome == code and all(
                     c == code or not _overlap(b, other) for b, c in between
                 )
-            kept += [] if is_idle else [(other, outcome)]
+            if not is_idle:
+                kept.append((other, outcome))
         self._rules[:] = reversed(kept)
 
     def _tests(self, field: int) -> Counter[Test]:
@@ -230,8 +236,9 @@ def _cuts(type: Type, test: Test | None, out: int, kept: int) -> Iterator[Test]:
             yield Test((), (Cube(mask | 1 << place, value | kept & 1 << place),))
     else:
         last = type.count - 1
-        rest = [(0, out - 1)] * (kept < out or not type.is_ordered)
-        rest += [(out + 1, last)] * (kept > out or not type.is_ordered)
+        rest = [(0, out - 1)] if kept < out or not type.is_ordered else []
+        if kept > out or not type.is_ordered:
+            rest.append((out + 1, last))
         yield Test.of(rest).meet(test or Test(((0, last),))) or Test()
 
 
@@ -241,7 +248,9 @@ def _hulls(type: Type, test: Test, code: int, creeps: bool, seen: Counter[Test])
         ((mask, value),) = test.patterns
         apart = (value ^ code) & mask
         if isinstance(type, Bus):
-            yield from [Test((), (Cube(mask ^ apart, value & ~apart),))] * (apart.bit_count() == 1)
+            yield from (
+                [Test((), (Cube(mask ^ apart, value & ~apart),))] if apart.bit_count() == 1 else []
+            )
         elif code == value + (mask & -mask) and not value & mask & -mask:  # the block was too small
             blocks = (
                 Test((), (prefix(value, length, type.width),)) for length in range(mask.bit_count())

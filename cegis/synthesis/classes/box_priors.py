@@ -1,4 +1,4 @@
-"""Guess where a new test ends from the habits of its field: exact ports, /24s, known constants.
+"""Guess where a new test ends from the others on its field: exact ports, /24s, known constants.
 
 Only this run's other rules count as evidence, so the first box always reaches as far as it can.
 """
@@ -18,7 +18,7 @@ def upper_ends(type: Type, low: int, seen: Counter[Test]) -> list[Test]:
         return _blocks(low, type.width, seen)
     known = [test for test, _ in seen.most_common() if test.spans[0][0] == low]
     singles = sum(count for test, count in seen.items() if test.spans[0][0] == test.spans[0][1])
-    exact = [Test(((low, low),))] * (2 * singles >= seen.total() > 0)
+    exact = [Test(((low, low),))] if 2 * singles >= seen.total() > 0 else []
     return [*known, *exact, Test(((low, type.count - 1),))]
 
 

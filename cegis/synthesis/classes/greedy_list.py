@@ -53,7 +53,8 @@ def _best_rule(
     for value in (True, False):
         if not found and width is not None:
             term = narrow_term(table, left[not value], width, touch=left[value])
-            found += [] if term is None else [(term, value)]
+            if term is not None:
+                found.append((term, value))
     return max(found, key=share, default=None)
 
 

@@ -42,9 +42,10 @@ class OneTermBet:
     def follow(self, examples: Mapping[int, bool]) -> None:
         """Take in the examples that are new."""
         count = sum(map(len, self._seen.values()))
-        for point, value in () if self.is_over else islice(examples.items(), count, None):
-            if not self.is_over:
-                self._see(point, value)
+        if not self.is_over:
+            for point, value in islice(examples.items(), count, None):
+                if not self.is_over:
+                    self._see(point, value)
 
     def _see(self, point: int, value: bool) -> None:
         self._seen[value].append(point)

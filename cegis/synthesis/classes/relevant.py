@@ -101,12 +101,13 @@ class RelevantInputs:
         table, sides = sample.table, [sample.zeros, sample.ones]
         assert isinstance(table, Subcube)
         placed: dict[int, int] = {}
-        for point, value in knowledge.examples.items() if self._moved & ~free else ():
-            if not table.holds(point):
-                place = table.project(point)
-                if sides[not value] >> place & 1:
-                    clash = clash or (point ^ placed.get(place, knowledge.anchor)) & ~free
-                    clash = clash or (point ^ knowledge.anchor) & ~free
-                sides[value] |= 1 << place
-                placed[place] = point
+        if self._moved & ~free:
+            for point, value in knowledge.examples.items():
+                if not table.holds(point):
+                    place = table.project(point)
+                    if sides[not value] >> place & 1:
+                        clash = clash or (point ^ placed.get(place, knowledge.anchor)) & ~free
+                        clash = clash or (point ^ knowledge.anchor) & ~free
+                    sides[value] |= 1 << place
+                    placed[place] = point
         return Sample(table, sides[self._value], sides[not self._value]), clash

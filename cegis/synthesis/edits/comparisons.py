@@ -77,11 +77,9 @@ class TestReader(TypedScope):
         if isinstance(tested, Tested):
             word, test = tested.word, tested.test
             if len(word.bits) == 1 and (whole := tested.on_field()):
-                word, test, sides = (
-                    Word(word.field, word.field.variables, word.field.type),
-                    whole,
-                    [],
-                )
+                word = Word(word.field, word.field.variables, word.field.type)
+                test = whole
+                sides = []
             if not (test.spans and test.patterns):
                 leaf = leaf_of(self._word_measure(word, not test.patterns, test), test)
         if sides:

@@ -16,7 +16,7 @@ from cegis.logic.boxes import Test
 from cegis.logic.formula import any_of
 from cegis.solvers.diagram import Diagram, Nodes
 from cegis.solvers.sat import Undecided
-from cegis.synthesis.edits.constants import Aim, ends_of, halfway, narrowest, refitted
+from cegis.synthesis.edits.constants import FitKind, ends_of, halfway, narrowest, refitted
 from cegis.synthesis.edits.encoding import Attempt
 from cegis.synthesis.edits.parts import Cases, Edit, Leaf, Measure, NewTest, parts_of
 from cegis.synthesis.edits.search import EFFORT, Checking, Search
@@ -32,7 +32,7 @@ def polish(search: Search) -> Checking[None]:
     if search.holes:
         yield from _rounded(search)
     elif search.spent:
-        yield from _Restraint(search).improve()
+        yield from _LeastChange(search).improve()
 
 
 def _without_constants(search: Search) -> Checking[None]:
@@ -62,7 +62,7 @@ def _rounded(search: Search) -> Checking[None]:
                 search.best = other
 
 
-class _Restraint:
+class _LeastChange:
     def __init__(self, search: Search) -> None:
         self._search, signature = search, search.original.signature
         self._diagram = diagram = Diagram(signature.bits, search.budget)
@@ -152,11 +152,12 @@ class _Restraint:
         for index, edit in attempt.by_index.items():
             if edit.test.tests or attempt.is_rule(index):
                 options = [attempt, *(yield from self._reopened(attempt, index))]
-                for start, aim in product(options[:], _aims(edit)):
-                    options.append((yield from self._moved(start, index, aim)))
+                for start, fit_kind in product(options[:], _fit_kinds(edit)):
+                    options.append((yield from self._moved(start, index, fit_kind)))
                 attempt = min(options, key=self._cost)
-                for measure in attempt.by_index[index].test.tests if attempt.is_rule(index) else ():
-                    attempt = yield from self._without(attempt, index, measure)
+                if attempt.is_rule(index):
+                    for measure in attempt.by_index[index].test.tests:
+                        attempt = yield from self._without(attempt, index, measure)
         return attempt
 
     def _reopened(self, attempt: Attempt, index: int) -> Checking[list[Attempt]]:
@@ -172,15 +173,15 @@ class _Restraint:
                 found += [other] * (yield from self._search.is_right(other))
         return found
 
-    def _moved(self, attempt: Attempt, index: int, aim: Aim) -> Checking[Attempt]:
-        """As far towards the aim as the spec allows, by halves."""
+    def _moved(self, attempt: Attempt, index: int, fit_kind: FitKind) -> Checking[Attempt]:
+        """As far towards that kind of fit as the spec allows, by halves."""
         search, fields = self._search, self._search.facts.fields
         for _ in range(_MOVES):
-            if (goal := refitted(attempt, index, aim, fields)) == attempt:
+            if (goal := refitted(attempt, index, fit_kind, fields)) == attempt:
                 break
             if (yield from search.is_right(goal)):
                 return goal
-            ends = attempt, refitted(attempt, index, aim, fields)
+            ends = attempt, refitted(attempt, index, fit_kind, fields)
             middle = attempt.with_test(index, halfway(*(a.by_index[index].test for a in ends)))
             if middle not in ends and (yield from search.is_right(middle)):
                 attempt = middle
@@ -195,7 +196,7 @@ class _Restraint:
         return wider if is_alike and (yield from self._search.is_right(wider)) else attempt
 
 
-def _aims(edit: Edit) -> list[Aim]:
+def _fit_kinds(edit: Edit) -> list[FitKind]:
     if edit.action != "replace":
         return ["wide" if (edit.action == "and") != edit.test.negated else "narrow"]
     is_moved = isinstance(edit.part, Leaf) and edit.part.measure in edit.test.tests

@@ -3,7 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 from cegis.logic.boxes import Test
-from cegis.synthesis.edits.parts import Around, Chain, Edit, Leaf, Measure, NewTest, Part, parts_of
+from cegis.synthesis.edits.parts import (
+    Bracketed,
+    Chain,
+    Edit,
+    Leaf,
+    Measure,
+    NewTest,
+    Part,
+    parts_of,
+)
 
 Edits = Mapping[Part, Sequence[Edit]]
 
@@ -28,7 +37,7 @@ def leaf_of(measure: Measure, test: Test) -> Leaf:
             )
             for t in items
         ]
-        leaf.definition = Around(inner=Chain(op="or", operands=members), negates=negated)
+        leaf.definition = Bracketed(inner=Chain(op="or", operands=members), negates=negated)
     return leaf
 
 

@@ -101,7 +101,7 @@ class Hole(Part):
 
 
 @define(eq=False, kw_only=True)
-class Around(Part):
+class Bracketed(Part):
     """Brackets, or a negation."""
 
     inner: Part
@@ -131,7 +131,7 @@ class Outcome(Part):
 
 
 @define(eq=False, kw_only=True)
-class Rule(Part):
+class Branch(Part):
     """Rules are inserted before it. The default has no condition."""
 
     condition: Part | None = None
@@ -142,7 +142,7 @@ class Cases(Part):
     """The last rule is the default. The outputs of a table share their rules."""
 
     output: Field
-    rules: Sequence[Rule]
+    rules: Sequence[Branch]
     outcomes: Sequence[Part | None]  # None: the rule says nothing of this output
     must_agree: bool = False  # rules that overlap
 

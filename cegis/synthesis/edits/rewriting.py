@@ -11,7 +11,7 @@ from cegis.logic.types import BOOL
 from cegis.synthesis.edits.comparisons import Span, Spellings
 from cegis.synthesis.edits.leaves import only_test, test_of
 from cegis.synthesis.edits.parts import (
-    Around,
+    Bracketed,
     Cases,
     Chain,
     Edit,
@@ -153,7 +153,7 @@ class Rewriter:
             return self._chain(part)
         if isinstance(part, Chain):  # a test with holes
             return Text(self.spliced(part.span, part.operands), TEST)
-        if not isinstance(part, Around):
+        if not isinstance(part, Bracketed):
             return self._as_written(part)
         if part.negates and edits and edits[0].action == "negate":
             del edits[0]
@@ -196,7 +196,7 @@ class Rewriter:
         """Joined by the text that stood before operand `index`, with this operator in it."""
         sign, level = chain.signs[index - 1], LEVELS[op]
         between = chain.operands[index - 1].span[1], chain.operands[index].span[0]
-        middle = self._with(between, [(sign.span, self._signs[op])] * (op != chain.op))
+        middle = self._with(between, ([(sign.span, self._signs[op])] if op != chain.op else []))
         sides = left.within(level + (op == "implies")), right.within(level + (op == "iff"))
         return Text(_joined([sides[0], middle, sides[1]]), level)
 

@@ -3,6 +3,11 @@
 For k = 0, 1, 2, ... a SAT solver proposes k edits that fit the points known. Their constants are
 unknowns too, so "no k edits fit" holds of all constants, and the first accepted repair is minimal.
 A count that is too hard to refute is passed over, and the claim is then withheld.
+
+>>> import cegis
+>>> result = cegis.repair("age >= 18 & member", "age >= 21 & member", inputs="age: 0..120 member")
+>>> result.text, result.edits
+('age >= 18 & member', 1)
 """
 
 from collections.abc import Generator, Sequence
@@ -20,7 +25,7 @@ from cegis.logic.rule_lists import RuleList
 from cegis.logic.types import Type
 from cegis.runtime.budget import Budget
 from cegis.solvers.sat import TOP, Undecided
-from cegis.synthesis.edits.constants import Aim, refitted
+from cegis.synthesis.edits.constants import FitKind, refitted
 from cegis.synthesis.edits.encoding import MATCHED, Attempt, Encoding, Facts
 from cegis.synthesis.edits.parts import Original, is_hole, parts_of
 from cegis.synthesis.edits.slots import ANY_EDITS, TIERS
@@ -32,7 +37,12 @@ EFFORT = 30_000  # conflicts, which take seconds: after that, any repair is bett
 GUESSING = 2_000  # for the plainer tiers, on which no proof rests
 _MISTAKES_PER_SURVEY = 16  # most repairs are found before, and it costs about as much as these
 _TABLE_GUESSES = 20  # rounds; more are seldom of use, and each is dearer than the last
-_AIMS: tuple[Aim, ...] = ("guess", "guess", "guess", "halve")  # so that no rule can make it crawl
+_FIT_KINDS: tuple[FitKind, ...] = (
+    "guess",
+    "guess",
+    "guess",
+    "halve",
+)  # so that no rule can make it crawl
 
 
 class Search:
@@ -46,7 +56,7 @@ class Search:
         self.best: Attempt | None = None  # accepted
         self.refuted = -1  # this many edits beside the holes are proved too few
         self.encoding, self.tier = Encoding(self.facts, 0, 1, budget), 0
-        self._aims = cycle(_AIMS)
+        self._fit_kinds = cycle(_FIT_KINDS)
         self._mistakes = 0
         self._taken = [[0, 0] for _ in histories]  # of their examples and constraints
         self._relations: dict[tuple[str, int], Formula] = {}
@@ -97,14 +107,17 @@ class Search:
         # Rules that look alike are tried one by one, so a table may do better with a new one.
         rounds = _TABLE_GUESSES if self.facts.rows and encoding.count > 1 else None
         keep_cells: list[int] = []
-        for tier in TIERS if encoding.count or self.facts.holes else ():
-            wanted = [slots.tiers[tier], *keep_cells]
-            try:
-                if found := (yield from self.accepted(encoding, wanted, GUESSING, rounds, True)):
-                    return found, tier
-            except Undecided:
-                if self.facts.rows:
-                    keep_cells = [-s.does[a] for s in slots.slots for a in ("replace", "or")]
+        if encoding.count or self.facts.holes:
+            for tier in TIERS:
+                wanted = [slots.tiers[tier], *keep_cells]
+                try:
+                    if found := (
+                        yield from self.accepted(encoding, wanted, GUESSING, rounds, True)
+                    ):
+                        return found, tier
+                except Undecided:
+                    if self.facts.rows:
+                        keep_cells = [-s.does[a] for s in slots.slots for a in ("replace", "or")]
         return None, ANY_EDITS
 
     def accepted(
@@ -120,9 +133,9 @@ class Search:
             focus = encoding.focus() if is_guess else TOP
             if not (attempt := encoding.solve([encoding.fills_holes, *assumptions, focus], effort)):
                 return None
-            aim, known = next(self._aims), self._progress
+            fit_kind, known = next(self._fit_kinds), self._progress
             for index in attempt.by_index:
-                attempt = refitted(attempt, index, aim, self.facts.fields)
+                attempt = refitted(attempt, index, fit_kind, self.facts.fields)
             if (yield from self.is_right(attempt)):
                 return attempt
             self._mistakes += not is_guess
@@ -134,17 +147,21 @@ class Search:
     def _survey(self) -> None:
         """A long list has many rules alike, and editing each would be refuted in a round of its
         own. So take a point of every rule, where its value is known."""
-        for history in self.histories if not self.holes else ():
-            name = history.problem.outputs[0]
-            old = self.original.program(name, [])
-            if history.problem.is_function and isinstance(old, RuleList):
-                rng = Random(0)
-                for box, _ in old.rules:
-                    point = old.signature.join(
-                        [_member(f.type, t, rng) for f, t in zip(old.signature, box, strict=True)]
-                    )
-                    if (code := history.knowledge.value_at(point)) is not None:
-                        self._require(name, point, code)
+        if not self.holes:
+            for history in self.histories:
+                name = history.problem.outputs[0]
+                old = self.original.program(name, [])
+                if history.problem.is_function and isinstance(old, RuleList):
+                    rng = Random(0)
+                    for box, _ in old.rules:
+                        point = old.signature.join(
+                            [
+                                _member(f.type, t, rng)
+                                for f, t in zip(old.signature, box, strict=True)
+                            ]
+                        )
+                        if (code := history.knowledge.value_at(point)) is not None:
+                            self._require(name, point, code)
 
     @property
     def _progress(self) -> int:
@@ -183,10 +200,8 @@ class Search:
 
     def _require(self, name: str, point: int, code: int) -> None:
         if (name, point) not in self._relations:
-            output, bits = (
-                self.original.outputs[name],
-                to_bits(point, len(self.facts.signature.bits)),
-            )
+            output = self.original.outputs[name]
+            bits = to_bits(point, len(self.facts.signature.bits))
             self._relations[name, point] = relation_of(output, output.type.value(int(code)), bits)
         self.facts.add(point, self._relations[name, point])
 

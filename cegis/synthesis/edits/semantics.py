@@ -10,14 +10,14 @@ from cegis.logic.formula import Formula
 from cegis.solvers.sat import TOP, Sat
 from cegis.synthesis.edits.parts import (
     OPERATORS,
-    Around,
+    Bracketed,
+    Branch,
     Cases,
     Chain,
     Hole,
     Leaf,
     Outcome,
     Part,
-    Rule,
 )
 from cegis.synthesis.edits.slots import Slot, Slots
 
@@ -143,7 +143,7 @@ class Meaning:
         if part not in self._known:
             if isinstance(part, Cases):
                 self._known[part] = self._cases(part)
-            elif isinstance(part, Around) and not part.actions and not part.negates:
+            elif isinstance(part, Bracketed) and not part.actions and not part.negates:
                 self._known[part] = self._bits(part.inner)
             elif isinstance(part, Outcome):
                 self._known[part] = self._outcome(part)
@@ -165,7 +165,7 @@ class Meaning:
             return self._holes[part]
         if isinstance(part, Leaf):
             return self._bits(part.definition)[0] if part.definition else self._inputs.truth(part)
-        if isinstance(part, Around):
+        if isinstance(part, Bracketed):
             (inner,) = self._bits(part.inner)
             return logic.no(inner) if part.negates else inner
         assert isinstance(part, Chain)
@@ -243,7 +243,7 @@ class Meaning:
 
     def _cases(self, cases: Cases) -> list[int]:
         logic, steps = self._logic, list[tuple[int, list[int]]]()
-        passed: list[Rule] = []  # between rules that cannot fire, all places are alike
+        passed: list[Branch] = []  # between rules that cannot fire, all places are alike
         for rule, outcome in zip(cases.rules, cases.outcomes, strict=True):
             passed.append(rule)
             fires = self._bits(rule.condition)[0] if rule.condition else logic.true
@@ -260,7 +260,8 @@ class Meaning:
         bits = steps.pop()[1]
         for fires, then in reversed(steps):
             bits = self._choose(fires, then, bits)
-        for fires, then in steps if cases.must_agree else ():
-            differs = (logic.ite(a, logic.no(b), b) for a, b in zip(then, bits, strict=True))
-            self._clashes.append(logic.all((fires, self._any(differs))))
+        if cases.must_agree:
+            for fires, then in steps:
+                differs = (logic.ite(a, logic.no(b), b) for a, b in zip(then, bits, strict=True))
+                self._clashes.append(logic.all((fires, self._any(differs))))
         return bits

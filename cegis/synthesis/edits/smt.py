@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from cegis.logic.field_notation import smt_test, smt_value
 from cegis.logic.fields import Field
-from cegis.synthesis.edits.parts import Around, Cases, Chain, Leaf, Outcome, Part
+from cegis.synthesis.edits.parts import Bracketed, Cases, Chain, Leaf, Outcome, Part
 
 _NAMES = {"implies": "=>", "iff": "="}
 
@@ -22,7 +22,7 @@ def smt_term(part: Part | None, fields: Collection[Field]) -> str:
             return smt_term(part.definition, fields)
         case Leaf(measure=None) if part.formula.op == "const":
             return str(part.formula.data).lower()
-        case Around():
+        case Bracketed():
             inner = smt_term(part.inner, fields)
             return f"(not {inner})" if part.negates else inner
         case Chain():

@@ -51,8 +51,10 @@ def comparisons(type: Type, test: Test) -> list[tuple[str, int]]:
                 ways.append((sign, low))
     if type.is_ordered and len(test.spans) == 1 and not test.patterns:
         low, high = test.spans[0]
-        ways += [(">=", low), (">", low - 1)] * (low > 0 and high == last)
-        ways += [("<=", high), ("<", high + 1)] * (low == 0 and high < last)
+        if low > 0 and high == last:
+            ways += [(">=", low), (">", low - 1)]
+        if low == 0 and high < last:
+            ways += [("<=", high), ("<", high + 1)]
     return [(sign, code) for sign, code in ways if not (type.is_dense and code % 2)]
 
 

@@ -18,6 +18,7 @@ from cegis.runtime.errors import InputError
 from cegis.synthesis.edits.leaves import leaf_of, only_test, test_of, union
 from cegis.synthesis.edits.parts import (
     TRUTH,
+    Branch,
     Cases,
     Chain,
     Edit,
@@ -26,7 +27,6 @@ from cegis.synthesis.edits.parts import (
     Original,
     Outcome,
     Part,
-    Rule,
     Shape,
     by_part,
     parts_of,
@@ -50,7 +50,7 @@ class TableOriginal(Original):
         self._by_kind = {(measure.field, measure.kind): measure for measure in self.measures}
         self._holes = holes
         self._rows: list[Row | None] = [*table.rows, table.default]
-        self._rules = [self._rule(row) for row in table.rows] + [Rule(actions={"insert"})]
+        self._rules = [self._rule(row) for row in table.rows] + [Branch(actions={"insert"})]
         self._parts_in = [parts_of(filter(None, [rule.condition])) for rule in self._rules]
         self.roots: Mapping[str, Cases] = {
             output.name: self._cases(index, output) for index, output in enumerate(table.outputs)
@@ -68,7 +68,7 @@ class TableOriginal(Original):
             return FALSE
         return ~any_of(box_formula(self.signature, row.box) for row in self._after(edits).rows)
 
-    def _rule(self, row: Row) -> Rule:
+    def _rule(self, row: Row) -> Branch:
         cells = []
         for place, measure in zip(self._places, self.measures, strict=True):
             test, type = row.box[place], measure.type
@@ -83,7 +83,7 @@ class TableOriginal(Original):
                 cell = Leaf(measure=measure, shape=Shape(is_cell=True), actions={"fill"})
             cells.append(cell)
         row_part = Chain(op="and", operands=cells, is_row=True)
-        return Rule(condition=row_part, actions={"insert", "drop"})
+        return Branch(condition=row_part, actions={"insert", "drop"})
 
     def _cases(self, index: int, output: Field) -> Cases:
         def outcome(code: int, is_written: bool) -> Outcome:
@@ -167,7 +167,8 @@ class TableOriginal(Original):
         """The cells, each with its quotes and blanks."""
         if self._is_markdown:
             return re.split(r"(?<!\\)\|", line)
-        cell = rf' *"(?:[^"]|"")*"{" *" * (self._separator != " ")}| *[^{self._separator}]*'
+        padding = "" if self._separator == " " else " *"
+        cell = rf' *"(?:[^"]|"")*"{padding}| *[^{self._separator}]*'
         cells = [
             x[1:] for x in re.findall(f"[{self._separator}](?:{cell})", self._separator + line)
         ]

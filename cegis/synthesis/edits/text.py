@@ -19,7 +19,8 @@ from cegis.synthesis.edits.comparisons import TestReader, bare, is_hole_token, o
 from cegis.synthesis.edits.parts import (
     OPERATORS,
     TRUTH,
-    Around,
+    Bracketed,
+    Branch,
     Cases,
     Chain,
     Edit,
@@ -29,7 +30,6 @@ from cegis.synthesis.edits.parts import (
     Original,
     Outcome,
     Part,
-    Rule,
     is_hole,
     parts_of,
 )
@@ -177,7 +177,7 @@ class TextOriginal(Original):
             return self._condition(node, is_root=is_root)
         if isinstance(node, Tree) and node.data == "atom":
             inner = self._value(node.children[1], output)
-            return self._at(Around(inner=inner), node, ATOM)
+            return self._at(Bracketed(inner=inner), node, ATOM)
         if is_hole_token(node):
             then = Outcome(output=field, bits=None, actions={"fill"}, span=span)
         else:
@@ -186,7 +186,7 @@ class TextOriginal(Original):
             then = Outcome(output=field, bits=bits, actions={"outcome"}, span=span)
         if not is_root:
             return then
-        default = Rule(actions={"insert"}, span=span)  # a lone value is a list without rules
+        default = Branch(actions={"insert"}, span=span)  # a lone value is a list without rules
         return Cases(output=field, rules=[default], outcomes=[then], span=span)
 
     def _cases(self, tree: Tree[Token], output: Field) -> Part:
@@ -194,9 +194,9 @@ class TextOriginal(Original):
         for at in range(0, len(parts) - 2, 4):  # if, condition, then, value
             span = span_of(parts[at])[0], span_of(parts[at + 4])[0]
             condition = self._condition(parts[at + 1])
-            rules.append(Rule(condition=condition, actions={"insert", "drop"}, span=span))
+            rules.append(Branch(condition=condition, actions={"insert", "drop"}, span=span))
             outcomes.append(self._value(parts[at + 3], output))
-        rules.append(Rule(actions={"insert"}, span=(span_of(parts[-2])[0], span_of(tree)[1])))
+        rules.append(Branch(actions={"insert"}, span=(span_of(parts[-2])[0], span_of(tree)[1])))
         outcomes.append(self._value(parts[-1], output))
         field = TRUTH if output.type == BOOL else output
         return self._at(Cases(output=field, rules=rules, outcomes=outcomes), tree, 0)
@@ -218,7 +218,7 @@ class TextOriginal(Original):
             part = self._chain(node, is_root)
         elif isinstance(node, Tree) and kind in ("atom", "not") and not self._is_literal(node):
             inner = self._condition(node.children[1], is_root=is_root and kind == "atom")
-            part = self._at(Around(inner=inner, negates=kind == "not"), node, ATOM)
+            part = self._at(Bracketed(inner=inner, negates=kind == "not"), node, ATOM)
             part.actions = {"negate", "and", "or"} if kind == "not" or is_root else {"negate"}
             inner.actions.discard("negate")
         else:
@@ -260,14 +260,15 @@ class TextOriginal(Original):
         operands = [self._condition(child) for child in children[::2]]
         matches = (_SIGN.match(self.text, span_of(token)[0]) for token in children[1::2])
         signs = [Part(span=match.span(), actions={"swap"}) for match in matches if match]
-        for operand in operands if op in ("and", "or", "xor") else ():
-            inner = operand
-            while isinstance(inner, Around):
-                inner = inner.inner
-            is_rule = is_root and op != "xor" and isinstance(inner, Chain)
-            if is_rule or (isinstance(inner, Leaf) and not is_hole(inner)):
-                operand.actions.add("drop")
-                operand.neutral = op == "and"
+        if op in ("and", "or", "xor"):
+            for operand in operands:
+                inner = operand
+                while isinstance(inner, Bracketed):
+                    inner = inner.inner
+                is_rule = is_root and op != "xor" and isinstance(inner, Chain)
+                if is_rule or (isinstance(inner, Leaf) and not is_hole(inner)):
+                    operand.actions.add("drop")
+                    operand.neutral = op == "and"
         chain = Chain(op=op, operands=operands, signs=signs, actions={"negate", "and", "or"})
         return self._at(chain, tree, LEVELS[op])
 

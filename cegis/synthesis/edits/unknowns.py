@@ -83,8 +83,11 @@ class _Span:
         self._low = end(shape.low if shape else None)
         self._high = self._low if shape and shape.single else end(shape.high if shape else None)
         sat.add([_at_most(sat, self._low, self._high)])
-        for end_code, beside in ((0, 1), (type.count - 1, type.count - 2)) if type.is_dense else ():
-            sat.add([-sat.xor(self.holds(end_code), self.holds(beside))])  # no constant parts them
+        if type.is_dense:
+            for end_code, beside in ((0, 1), (type.count - 1, type.count - 2)):
+                sat.add(
+                    [-sat.xor(self.holds(end_code), self.holds(beside))]
+                )  # no constant parts them
 
     def holds(self, code: int) -> int:
         sat, bits = self._sat, constant(code, len(self._low))
@@ -100,9 +103,10 @@ class _Pattern:
         self._needs = [(sat.new(), sat.new()) for _ in measure.bits]  # a 0 there, and a 1
         for zero, one in self._needs:
             sat.add((-zero, -one))
-        for before, after in pairwise(self._needs) if measure.kind == "prefix" else ():
-            for literal in after:
-                sat.add((-literal, *before))
+        if measure.kind == "prefix":
+            for before, after in pairwise(self._needs):
+                for literal in after:
+                    sat.add((-literal, *before))
 
     def holds(self, code: int) -> int:
         needs = enumerate(reversed(self._needs))

@@ -25,10 +25,8 @@ def consensus_primes(cubes: Iterable[Cube], size: int, effort: Effort) -> list[i
     inputs, counted = list(range(size)), 0
     while inputs:
         if 8 * abs(len(terms) - counted) > counted:  # the counts are only a guide, and dear
-            counts, counted = (
-                [having.bit_count() for having in holders(terms, 2 * size)],
-                len(terms),
-            )
+            counts = [having.bit_count() for having in holders(terms, 2 * size)]
+            counted = len(terms)
             inputs.sort(key=lambda position: -counts[position] * counts[position + size])
         position = inputs.pop()
         plain, negated = 1 << position, 1 << position + size

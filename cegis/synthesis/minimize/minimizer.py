@@ -3,6 +3,11 @@
 The exact method is that of Quine and McCluskey: list the primes, and solve the covering problem of
 their chart. While the chart is too large, searches and bounds that need none take turns with it.
 Every cover is right and no dearer than the last, and every bound is proved.
+
+>>> import cegis
+>>> found = cegis.simplify("a & b | !a & c | b & c")["y0"]
+>>> print(found.program, found.lower_bound)
+a & b | !a & c 2
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -30,7 +30,8 @@ class DefaultSynthesizer(Synthesizer):
         bet = self._bet
         if bet is not None and bet.is_on() and round.question.anchor == bet.far_corner:
             self._went_far = True
-            self._set_aside += [] if round.point is None else [round.point]
+            if round.point is not None:
+                self._set_aside.append(round.point)
         elif bet is None or not bet.is_over or self._near is not None:
             self._rounds.append(round)
 

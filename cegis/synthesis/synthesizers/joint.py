@@ -30,11 +30,9 @@ class Commitments:
 
     def __init__(self, history: History) -> None:
         classes, budget = history.classes, history.budget
-        self._budget, self._problem, self._constraints = (
-            budget,
-            history.problem,
-            history.constraints,
-        )
+        self._budget = budget
+        self._problem = history.problem
+        self._constraints = history.constraints
         self._knowledge = {name: Knowledge(history.care, budget) for name in classes}
         self._proposers = {n: classes[n].proposer(k, budget) for n, k in self._knowledge.items()}
 

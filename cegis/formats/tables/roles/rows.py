@@ -12,7 +12,7 @@ from cegis.formats.tables.roles import bands, evidence
 from cegis.formats.tables.roles.annotations import IDENTIFIER
 from cegis.formats.tables.vocabularies.base import tested_cells
 from cegis.formats.tables.vocabularies.bits import are_bit_strings, bit_of, bits_of
-from cegis.formats.tables.vocabularies.names import doubt_about
+from cegis.formats.tables.vocabularies.names import ambiguity_of
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.types import Bus
 from cegis.runtime.errors import InputError
@@ -125,7 +125,7 @@ def _may_be_test(cell: str, column: Column) -> bool:
     items = re.split(r", | ?[/;|&] ?| and ", cell)
     is_plain_list = ", " in cell and all(item.islower() or item.isdecimal() for item in items)
     has_known_item = len(items) > 1 and not set(items).isdisjoint(column.distinct)
-    return is_plain_list or has_known_item or doubt_about(cell) is not None
+    return is_plain_list or has_known_item or ambiguity_of(cell) is not None
 
 
 def _ends_in_default(inputs: Sequence[Column]) -> bool:

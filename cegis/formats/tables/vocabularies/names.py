@@ -152,13 +152,13 @@ def _words_of(column: Column, cell: str) -> list[Word]:
         raise InputError(f"{error.cause}; {column.as_text}") from None
     words = [part for word in written for part in _alternatives(word)]
     for word in words:
-        cause = None if word.quoted or column.type else doubt_about(word.text)
+        cause = None if word.quoted or column.type else ambiguity_of(word.text)
         if cause:
             raise InputError(f"{cause}; for a name, add quotes, or {column.as_text}")
     return words
 
 
-def doubt_about(name: str) -> str | None:
+def ambiguity_of(name: str) -> str | None:
     """Why the text may be something other than a name."""
     if name.lower() in ANY_WORDS | OTHER_WORDS:
         return "it may mean any"

@@ -91,10 +91,13 @@ class Bounds:
         # The ways to share the inputs between two parts pair up from both ends of this list.
         shares = list(product(*(range(count + 1) for count in counts)))
         inner = [self._by_counts[share] for share in shares[1:-1]]
-        for head, cost, left, right in self._order if inner else ():
-            if right != self._nothing:
-                least = min([a[left] + b[right] for a, b in zip(inner, inner[::-1], strict=True)])
-                bounds[head] = min(bounds[head], cost + least)
+        if inner:
+            for head, cost, left, right in self._order:
+                if right != self._nothing:
+                    least = min(
+                        [a[left] + b[right] for a, b in zip(inner, inner[::-1], strict=True)]
+                    )
+                    bounds[head] = min(bounds[head], cost + least)
         empty, changed = self._by_counts.get(shares[0], bounds), True
         while changed:
             changed = False

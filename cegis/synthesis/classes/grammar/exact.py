@@ -45,34 +45,39 @@ class Exact:
         effort.spend(10 * space.step)
         if node := bank.find(head, *goal, limit, needed):
             return node
-        for production in space.usable[head] if bank.depth[head] < limit else ():
-            if not production.holes and bank.depth[head] < production.cost <= limit:
-                node = space.node(production, ())
-                if node.bits & (goal[0] | goal[1]) == goal[0]:
-                    return node
-            for place, last in enumerate(
-                production.holes[: 1 if production.is_symmetric else None]
-            ):
-                for room, rest, lists in self._siblings(production, place, needed, limit, effort):
-                    is_banked = bank.depth[last] >= room
-                    for others in product(*lists):
-                        effort.spend(space.step)
-                        left = space.residual(
-                            production, [other.bits for other in others], place, goal
-                        )
-                        if left is None or failed.get((last, left), 0) >= room:
-                            continue
-                        effort.spend(3 * space.step)
-                        mask = space.essential(*left, rest)
-                        if bounds[mask][last] > room:
-                            continue
-                        if is_banked:
+        if bank.depth[head] < limit:
+            for production in space.usable[head]:
+                if not production.holes and bank.depth[head] < production.cost <= limit:
+                    node = space.node(production, ())
+                    if node.bits & (goal[0] | goal[1]) == goal[0]:
+                        return node
+                for place, last in enumerate(
+                    production.holes[: 1 if production.is_symmetric else None]
+                ):
+                    for room, rest, lists in self._siblings(
+                        production, place, needed, limit, effort
+                    ):
+                        is_banked = bank.depth[last] >= room
+                        for others in product(*lists):
+                            effort.spend(space.step)
+                            left = space.residual(
+                                production, [other.bits for other in others], place, goal
+                            )
+                            if left is None or failed.get((last, left), 0) >= room:
+                                continue
                             effort.spend(3 * space.step)
-                            node = bank.find(last, *left, room, mask)
-                        else:
-                            node = yield self._search(last, left, mask, room, effort)
-                        if node:
-                            return space.node(production, (*others[:place], node, *others[place:]))
+                            mask = space.essential(*left, rest)
+                            if bounds[mask][last] > room:
+                                continue
+                            if is_banked:
+                                effort.spend(3 * space.step)
+                                node = bank.find(last, *left, room, mask)
+                            else:
+                                node = yield self._search(last, left, mask, room, effort)
+                            if node:
+                                return space.node(
+                                    production, (*others[:place], node, *others[place:])
+                                )
         failed[head, goal] = limit if limit < self._largest[head] else math.inf
         return None
 

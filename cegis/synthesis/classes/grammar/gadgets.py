@@ -56,15 +56,14 @@ class Gadgets:
         """If-then-else productions, with their children in that order."""
         found = []
         for production in self._space.usable[head]:
-            for uses in (
-                permutations(range(3)) if len(production.holes) == 3 and production.table else ()
-            ):
-                columns = [_MUX_COLUMNS[use] for use in uses]
-                if self._solid.function(production)(*columns) == MUX:
-                    children = tuple(production.holes[uses.index(child)] for child in range(3))
-                    found.append(
-                        Production(children, production.cost, production.pattern, uses, MUX)
-                    )
+            if len(production.holes) == 3 and production.table:
+                for uses in permutations(range(3)):
+                    columns = [_MUX_COLUMNS[use] for use in uses]
+                    if self._solid.function(production)(*columns) == MUX:
+                        children = tuple(production.holes[uses.index(child)] for child in range(3))
+                        found.append(
+                            Production(children, production.cost, production.pattern, uses, MUX)
+                        )
         return found
 
     @cached_property

@@ -2,6 +2,10 @@
 
 No one method suits every grammar, so they take turns, each with a share of effort that doubles
 until one decides. Effort is counted in steps, so equal runs give equal answers.
+
+>>> import cegis
+>>> print(cegis.synthesize("a & b | a & c", program_class="expr")["y0"].size)
+5
 """
 
 import math
@@ -173,11 +177,12 @@ class Search:
                 inner = space.residual(production, others, place, goal)
                 children[place] = yield improved(hole, children[place], inner or (0, 0))
             node = space.node(production, children)
-            for careful in self._careful[:2] if effort.left > 0 else ():
-                share = Effort(_REWRITE_STEPS * space.step, effort.budget)
-                with suppress(TooLarge):
-                    node = careful.solve(head, goal, node.size - 1, share) or node
-                effort.left -= _REWRITE_STEPS * space.step - share.left
+            if effort.left > 0:
+                for careful in self._careful[:2]:
+                    share = Effort(_REWRITE_STEPS * space.step, effort.budget)
+                    with suppress(TooLarge):
+                        node = careful.solve(head, goal, node.size - 1, share) or node
+                    effort.left -= _REWRITE_STEPS * space.step - share.left
             return node
 
         best = run(improved(0, space.rebuilt(root), goal))

@@ -1,7 +1,11 @@
-"""Several experts extend the known points to a whole function; the best of late is proposed.
+"""Several experts extend the known points to a whole function; the best so far is proposed.
 
 Each expert is judged by whether its last guess survived the newest answer, whichever guess was
 put to the oracle. So following the leader costs no extra query.
+
+>>> table = Table(("a", "b"))
+>>> Committee().guess(Sample(table, ones=0b1100, zeros=0b0001), table.full)
+[Cube(mask=2, value=2)]
 """
 
 from collections.abc import Callable
@@ -18,7 +22,6 @@ from cegis.synthesis.classes.guessers.primes import PrimeCover
 from cegis.synthesis.classes.guessers.symmetry import Symmetry
 
 Expert = Callable[[int, int], int]  # from the known ones and zeros to a guess of all the ones
-_MEMORY = 0.9  # what is left of a mistake after one more round: about ten rounds count
 _FULL_ROUNDS = 256  # by then the leaders are clear, and only two experts are kept up
 _FULL_POINTS = 1 << 22  # or after this much work on a wide problem, where SAT would be quicker
 MAX_COMMITTEE_INPUTS = 20  # on larger tables only the cheapest expert is affordable
@@ -30,7 +33,7 @@ _TERM_ALLOWANCE = 2000
 class _Member:
     number: int  # of its expert
     guess: int = 0
-    loss: float = 0.0
+    mistakes: int = 0
 
 
 class Committee:
@@ -39,15 +42,16 @@ class Committee:
     def __init__(self) -> None:
         self._members: list[_Member] = []
         self._table: Table | None = None
-        self._covers = [PrimeCover(), PrimeCover(), PrimeCover(), PrimeCover(last_first=True)]
+        self._covers = [PrimeCover(), PrimeCover(), PrimeCover()]
         self._asymmetric: set[tuple[str, str]] = set()
         self._rounds = self._terms = self._points = 0
 
     def score(self, sample: Sample) -> None:
         """Judge the last guesses by what is now known on their table."""
-        for member in self._members if sample.table is self._table else ():
-            is_wrong = member.guess & sample.zeros or member.guess & sample.ones != sample.ones
-            member.loss = member.loss * _MEMORY + bool(is_wrong)
+        if sample.table is self._table:
+            for member in self._members:
+                is_wrong = member.guess & sample.zeros or member.guess & sample.ones != sample.ones
+                member.mistakes += bool(is_wrong)
         self._rounds += 1
 
     def guess(self, sample: Sample, care: int) -> list[Cube] | None:
@@ -59,8 +63,9 @@ class Committee:
                 self._members = list(map(_Member, range(len(self._experts))))
         for member in self._members:
             member.guess = self._experts[member.number](sample.ones, sample.zeros)
-        ranking = sorted(self._members, key=lambda member: member.loss)
-        self._points += table.length * isinstance(table, Subcube)
+        ranking = sorted(self._members, key=lambda member: member.mistakes)
+        if isinstance(table, Subcube):
+            self._points += table.length
         if self._points > _FULL_POINTS:  # it is too soon to tell, so the plain cover stays
             plain = [member for member in ranking if member.number == 0]
             self._members = (plain + [member for member in ranking if member.number])[:2]
@@ -78,22 +83,15 @@ class Committee:
         def blocks(ones: int, zeros: int) -> int:
             return repeat_blocks(table, ones, zeros)
 
-        def symmetric(expert: Expert) -> Expert:
-            return lambda ones, zeros: expert(*symmetry.extend(ones, zeros))
-
         if table.size > MAX_COMMITTEE_INPUTS:
             return [blocks]
         for primes in self._covers:
             primes.move_to(table)
-        symmetry, (terms, clauses, mirrored, last_first) = (
-            Symmetry(table, self._asymmetric),
-            self._covers,
-        )
+        terms, clauses, mirrored = self._covers
+        symmetry = Symmetry(table, self._asymmetric)
         return [
             terms,
             blocks,
             lambda ones, zeros: table.full ^ clauses(zeros, ones),
-            symmetric(mirrored),
-            last_first,
-            symmetric(blocks),
+            lambda ones, zeros: mirrored(*symmetry.extend(ones, zeros)),
         ]

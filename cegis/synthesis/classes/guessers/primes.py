@@ -5,9 +5,8 @@ from cegis.solvers.table import Table
 
 
 class PrimeCover:
-    def __init__(self, *, last_first: bool = False) -> None:
-        """A new prime sheds its plain literals first or, if `last_first`, its last inputs."""
-        self._last_first, self._table = last_first, Table(())
+    def __init__(self) -> None:
+        self._table = Table(())
         self._terms: list[Cube] = []
         self._covered = 0
 
@@ -36,9 +35,9 @@ class PrimeCover:
         return self._covered
 
     def _grow(self, point: int, zeros: int) -> None:
-        order = list(range(self._table.size))
-        if not self._last_first:
-            order.sort(key=lambda position: (not point >> position & 1, -position))
+        """A new prime sheds its positive literals first."""
+        positions = range(self._table.size)
+        order = sorted(positions, key=lambda position: (not point >> position & 1, -position))
         bits, mask = 1 << point, 0
         for position in order:
             step = 1 << position

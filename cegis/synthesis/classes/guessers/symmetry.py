@@ -27,13 +27,10 @@ class Symmetry:
             for low in range(high)
             if (self._names[high], self._names[low]) not in refuted
         ]
-        self._last = (0, 0), (0, 0)
 
     def extend(self, ones: int, zeros: int) -> tuple[int, int]:
         """The known points, with their images under the swaps that the evidence supports."""
-        if self._last[0] != (ones, zeros):
-            self._last = (ones, zeros), self._close(ones, zeros, self._believed(ones, zeros))
-        return self._last[1]
+        return self._close(ones, zeros, self._believed(ones, zeros))
 
     def _believed(self, ones: int, zeros: int) -> list[_Swap]:
         """Unrefuted swaps that both a one and a zero confirm, best confirmed first."""

@@ -23,7 +23,7 @@ class Change:
     into: int | None = None  # the rule of the result, from 1
 
     def __str__(self) -> str:
-        rules = f"rule{'s' * (len(self.rules) > 1)} {', '.join(map(str, self.rules))}"
+        rules = f"rule{'s' if len(self.rules) > 1 else ''} {', '.join(map(str, self.rules))}"
         if self.kind == "added":
             return f"added new rule {self.into}"
         return f"{self.kind} {rules}" + (f" into new rule {self.into}" if self.into else "")
@@ -69,7 +69,7 @@ def rule_changes(
             kind = _comparison(old & sets.valid, sets.box(box) & sets.valid)
         changes.append(Change(kind, tuple(numbers[index] for index in sources), number))
     gone = tuple(sorted(numbers[index] for index in dropped))
-    return [Change("dropped", gone)] * bool(gone) + changes
+    return ([Change("dropped", gone)] if gone else []) + changes
 
 
 def _comparison(old: Points, new: Points) -> str:

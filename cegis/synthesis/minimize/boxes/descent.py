@@ -23,7 +23,7 @@ def descend(sets: LabelledSets, draft: Draft, shape: Shape, reserve: int = 0) ->
     return draft
 
 
-def wander(
+def iterated_descent(
     sets: LabelledSets, draft: Draft, shape: Shape, rng: Random, is_allowed: Callable[[Draft], bool]
 ) -> Iterator[Draft | None]:
     """For each shake, the list that it leads to, or None if that is longer than the last."""

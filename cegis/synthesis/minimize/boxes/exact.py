@@ -83,8 +83,9 @@ class Template:
         self.deciding: dict[Codes, list[int]] = {}
         for earlier, later in pairwise(self.is_present):
             sat.add([earlier, -later])
-        for tests in self.tests if shape.width is not None else ():
-            sat.add([sat.at_most(shape.width or 0, [test.is_used for test in tests])])
+        if shape.width is not None:
+            for tests in self.tests:
+                sat.add([sat.at_most(shape.width or 0, [test.is_used for test in tests])])
         for slot, witness in enumerate(witnesses):
             sample.update(witness)
             sat.add([self._holds(slot, codes) for codes in witness])

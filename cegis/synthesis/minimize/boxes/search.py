@@ -1,4 +1,10 @@
-"""The best list and the best bound so far, and the stages that improve them."""
+"""The best list and the best bound so far, and the stages that improve them.
+
+>>> import cegis
+>>> table = cegis.parse_spec("age: 0..120,fare\\n<6,0\\n6..11,0\\nany,5\\n", format="csv")
+>>> print(cegis.simplify(table)["fare"].program)
+if age < 12 then 0 else 5
+"""
 
 import sys
 from collections.abc import Iterator
@@ -9,7 +15,7 @@ from random import Random
 from cegis.logic.rule_lists import Form, RuleList
 from cegis.logic.types import Type
 from cegis.runtime.budget import Budget
-from cegis.synthesis.minimize.boxes.descent import descend, wander
+from cegis.synthesis.minimize.boxes.descent import descend, iterated_descent
 from cegis.synthesis.minimize.boxes.exact import Template, fits_at_any_size
 from cegis.synthesis.minimize.boxes.geometry import Kind
 from cegis.synthesis.minimize.boxes.labels import Draft, Labels, Sample, Shape
@@ -136,7 +142,7 @@ class Search:
             yield from self._stage(_WITNESSES, self._find_witnesses())
             yield from self._stage(_QUICK_PROOF, self._prove())
         if search > _PASSES_A_ROUND * one_pass:
-            yield from self._stage(search, self._wander())
+            yield from self._stage(search, self._iterated_descent())
         yield from self._stage(_WITNESSES, self._find_witnesses())
         if self.best is None:
             self.fit()
@@ -162,8 +168,11 @@ class Search:
             self._offer(order.ordered())
         yield
 
-    def _wander(self) -> Iterator[None]:
-        drafts, idle = wander(self.sets, self.draft, self.shape, self.rng, self._is_allowed), 0
+    def _iterated_descent(self) -> Iterator[None]:
+        drafts, idle = (
+            iterated_descent(self.sets, self.draft, self.shape, self.rng, self._is_allowed),
+            0,
+        )
         while idle < _PATIENCE and not self.is_proved:
             idle += 1
             if draft := next(drafts):

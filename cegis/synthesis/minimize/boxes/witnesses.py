@@ -137,7 +137,9 @@ def _across(type: Type, kind: Kind, test: Test, code: int, rng: Random) -> int:
     if kind == "set":
         return rng.choice(rng.choice(test.complement(type).spans or ((code, code),)))
     low, high = bounds(type, test)
-    return rng.choice([low - 1] * (code == low) + [high + 1] * (code == high) or [code])
+    return rng.choice(
+        ([low - 1] if code == low else []) + ([high + 1] if code == high else []) or [code]
+    )
 
 
 def _without(type: Type, kind: Kind, code: int, other: int) -> Test:

@@ -2,6 +2,10 @@
 
 Reductions leave independent cyclic cores. Each goes through ever dearer methods until its cover
 meets its bound: branch and bound, local search, the linear relaxation, HiGHS.
+
+>>> from cegis.runtime.budget import UNLIMITED
+>>> sorted(good_cover([{0, 1}, {1, 2}, {3}], [1, 1, 1, 1], UNLIMITED))
+[1, 3]
 """
 
 import math
