@@ -34,9 +34,9 @@ def read_workbook(data: bytes, sheet: str | None, source: str) -> Sheet:
         name = (visible or names)[0] if sheet is None else matching(sheet, names)
         if name is None:
             raise InputError(f"no sheet {shown(str(sheet))}{among(names)}", source)
-        page = book.get_sheet_by_name(name, load_merged_cells=True)
-        values = page.to_python(skip_empty_area=False)
         details = details_of(data, name)
+        page = book.get_sheet_by_name(name, load_merged_cells=details.merged is None)
+        values = page.to_python(skip_empty_area=False)
         merged = details.merged
         if merged is None:
             merged = page.merged_cell_ranges or []
