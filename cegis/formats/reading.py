@@ -101,11 +101,17 @@ def read_rule_table(
     from cegis.formats.tables.reader import parse_draft
     from cegis.formats.tables.rules import rule_table
 
+    data, format, source = read_table_bytes(path, format)
+    return rule_table(parse_draft(data, format, source, TableOptions(**table)))
+
+
+def read_table_bytes(path: StrPath, format: str | None) -> tuple[bytes, str, str]:
+    """A table's content, its format, and its name for messages."""
     data, source = read_bytes(path)
     format = format_named(format or _format_of(data, source), READ_FORMATS)
     if format not in TABLE_FORMATS:
         raise InputError(f"expected a rule table, in one of {', '.join(TABLE_FORMATS)}", source)
-    return rule_table(parse_draft(data, format, source, TableOptions(**table)))
+    return data, format, source
 
 
 def _format_of(data: bytes, source: str) -> str:

@@ -95,7 +95,7 @@ class _Table:
         if alone.names != self.signature.names or len(table.outputs) != len(self.outputs):
             return False
         for own, field, column in zip(alone, self.signature, draft.inputs, strict=True):
-            if set(column.cells) != {"any"} and _family(own.type) != _family(field.type):
+            if set(column.cells) != {"any"} and type_family(own.type) != type_family(field.type):
                 return False
         read = [*table.rows, *filter(None, [table.default])]
         outcomes = [values_of(self.outputs, codes) for _, codes in self.rows]
@@ -171,7 +171,7 @@ class _Table:
         return before, after
 
 
-def _family(type: Type) -> object:
+def type_family(type: Type) -> object:
     """Types of one family give a cell the same meaning."""
     if isinstance(type, Enum) and not isinstance(type, Protocol):
         return Enum

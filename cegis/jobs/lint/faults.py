@@ -7,7 +7,7 @@ from random import Random
 from typing import NamedTuple
 
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.jobs.lint.gaps import FieldSets, FreeBoxes
+from cegis.jobs.lint.gaps import FieldSets, FreeBoxes, neighbours
 from cegis.logic.boxes import Box, box_holds
 from cegis.logic.points import ones_of
 from cegis.solvers.diagram import Space
@@ -24,7 +24,8 @@ class Fault(NamedTuple):
     rows: tuple[Row, ...]
     point: int | None  # the smallest that shows it
     covered_by: tuple[Row, ...] = ()
-    box: Box = ()
+    boxes: tuple[Box, ...] = ()  # of a gap
+    is_whole: bool = True  # whether they are all of it
 
 
 class Inspection:
@@ -82,8 +83,11 @@ class Inspection:
     def _fields(self) -> FieldSets:
         return FieldSets(self.sets.types, self.table.domain)
 
-    def gaps(self) -> Iterator[Fault]:
-        """Boxes that meet no rule and no other, and together hold every unmatched input."""
+    def gaps(self, most_boxes: int) -> Iterator[Fault]:
+        """Each connected set of unmatched inputs, as boxes that meet no rule and no other.
+
+        A gap that needs more than `most_boxes` is the last, since the rest may be part of it.
+        """
         if self.table.default is not None:
             return
         sets, left = self.sets, self.possible
@@ -91,11 +95,20 @@ class Inspection:
             sets.spend(10)
             left = minus(left, held)
         free = FreeBoxes(self._fields, [row.box for row in self.rows])
-        while (point := self.space.lowest(left)) is not None:
-            box = free.take(sets.signature.codes(point))
-            self.space.budget.check()
-            yield Fault("gap", (), point, box=box)
-            left = minus(left, sets.box(box))
+        while (first := self.space.lowest(left)) is not None:
+            boxes: list[Box] = []
+            touching = sets.empty
+            point: int | None = first
+            while point is not None and len(boxes) < most_boxes:
+                self.space.budget.check()
+                boxes.append(free.take(sets.signature.codes(point)))
+                left = minus(left, sets.box(boxes[-1]))
+                for box in neighbours(sets.types, boxes[-1]):
+                    touching |= sets.box(box)
+                point = self.space.lowest(left & touching)
+            yield Fault("gap", (), first, boxes=tuple(boxes), is_whole=point is None)
+            if point is not None:
+                return
 
     def idle(self) -> Iterator[Fault]:
         """Unreachable and redundant rules. Any or all of them can go with no outcome changed."""

@@ -6,8 +6,8 @@ from attrs import frozen
 
 from cegis.logic.types import Value
 
-KINDS = ("conflict", "gap", "unreachable", "redundant")
-_VERSION = 1
+KINDS = ("conflict", "unreachable", "redundant", "gap")  # in the order of a report
+VERSION = 1
 
 
 @frozen
@@ -20,9 +20,10 @@ class Finding:
     lines: tuple[int, ...] = ()  # of `rules`
     values: dict[str, Value] | None = None  # the smallest input that shows it, if one can
     covered_by: tuple[int, ...] = ()  # the rules that do the work of one that does nothing
-    cells: dict[str, str] | None = None  # of a gap: a rule that would fill it, by input
-    row: str | None = None  # the same as a line of the table, with ? for its outcomes
+    cells: dict[str, str] | None = None  # of a gap: the first of its `boxes`
+    row: str | None = None  # its boxes as lines of the table, with ? for their outcomes
     annotations: tuple[dict[str, str], ...] = ()  # of `rules`, each by column
+    boxes: tuple[dict[str, str], ...] = ()  # of a gap: rules that would fill it, each by input
 
     def to_json(self) -> dict[str, Any]:
         """As `--json` prints it."""
@@ -36,7 +37,7 @@ class Finding:
         if any(self.annotations):
             record["annotations"] = list(self.annotations)
         if self.kind == "gap":
-            return record | {"cells": self.cells, "row": self.row}
+            return record | {"cells": self.cells, "row": self.row, "boxes": list(self.boxes)}
         return record | ({} if self.kind == "conflict" else {"covered_by": list(self.covered_by)})
 
 
@@ -49,6 +50,7 @@ class LintResult:
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     reading: dict[str, Any] | None = None  # each column's role and type
+    fixed: tuple[Finding, ...] = ()  # the rules that `fix` deleted, numbered as they were
 
     @property
     def status(self) -> str:
@@ -58,9 +60,10 @@ class LintResult:
     def to_json(self) -> dict[str, Any]:
         """As `--json` prints it."""
         return {
-            "version": _VERSION,
+            "version": VERSION,
             "status": self.status,
             "findings": [finding.to_json() for finding in self.findings],
+            "fixed": [finding.to_json() for finding in self.fixed],
             "incomplete": list(self.incomplete),
             "warnings": list(self.warnings),
             "reading": self.reading,

@@ -6,7 +6,7 @@ small, however many fields there are.
 
 import math
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, reduce
 from operator import and_
 
@@ -15,7 +15,7 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.types import Type
 from cegis.runtime.budget import UNLIMITED
 from cegis.solvers.diagram import Diagram
-from cegis.synthesis.minimize.boxes.geometry import box_at
+from cegis.synthesis.minimize.boxes.geometry import bounds, box_at, kind_of
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, replaced
 from cegis.synthesis.minimize.effort import Effort
 
@@ -93,6 +93,17 @@ class FreeBoxes:
 
     def _volume(self, box: Box) -> int:
         return math.prod(self._values(field, test).bit_count() for field, test in enumerate(box))
+
+
+def neighbours(types: Sequence[Type], box: Box) -> Iterator[Box]:
+    """Boxes that hold all that touches this one: one step of a number or a date away, or with any
+    other value of one field that has no such steps."""
+    for field, (type, test) in enumerate(zip(types, box, strict=True)):
+        if test is None:
+            continue
+        low, high = bounds(type, test)
+        wider = Test.of([(max(low - 1, 0), min(high + 1, type.count - 1))])
+        yield replaced(box, field, wider if kind_of(type) == "interval" else None)
 
 
 def _sets_of(type: Type, space: Diagram) -> BoxSets:

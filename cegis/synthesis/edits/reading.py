@@ -1,7 +1,7 @@
 """Read the program that is to be repaired, and write it back as its file was saved."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from difflib import SequenceMatcher
 from typing import TYPE_CHECKING, Any
@@ -135,13 +135,25 @@ def _typed_as(table: "RuleTable", spec: Spec, wanted: Sequence[str]) -> "RuleTab
     return evolve(table, outputs=tuple(outputs), rows=tuple(rows), default=default)
 
 
-def as_saved(data: bytes, old: str, new: str) -> bytes:
-    """`new` in the encoding of `data`, whose text is `old`. Lines that stay keep their bytes."""
+def _encoding_of(data: bytes, text: str) -> str:
     for encoding in _ENCODINGS:
         with suppress(UnicodeError, InputError):
-            raw = data.decode(encoding)
-            if decode(raw, "") == old:
+            if decode(data.decode(encoding), "") == text:
                 break
+    return encoding
+
+
+def without_lines(data: bytes, text: str, numbers: Container[int]) -> bytes:
+    """`data`, whose text is `text`, less the lines of these numbers. All other bytes stay."""
+    encoding = _encoding_of(data, text)
+    lines = enumerate(_LINE.finditer(data.decode(encoding)), 1)
+    return "".join(line[0] for number, line in lines if number not in numbers).encode(encoding)
+
+
+def as_saved(data: bytes, old: str, new: str) -> bytes:
+    """`new` in the encoding of `data`, whose text is `old`. Lines that stay keep their bytes."""
+    encoding = _encoding_of(data, old)
+    raw = data.decode(encoding)
     mark, raw = "\ufeff" * raw.startswith("\ufeff"), raw.removeprefix("\ufeff")
     before, after = old.split("\n"), new.split("\n")
     saved = _LINE.findall(raw)[: len(before)]
