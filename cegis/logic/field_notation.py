@@ -7,9 +7,10 @@ from functools import lru_cache
 from cegis.logic.boxes import Box, Span, Test
 from cegis.logic.fields import Field, Signature
 from cegis.logic.names import quote, smt_symbol
+from cegis.logic.nulls import split_null
 from cegis.logic.points import Cube
 from cegis.logic.programs import smt_join
-from cegis.logic.types import BOOL, Address, Bus, Enum, Type, Value
+from cegis.logic.types import BOOL, Address, Bus, Duration, Enum, Nullable, Type, Value
 
 _LISTED_VALUES = 16
 _RUN = re.compile(r"[01](?:\??[01])*")  # a lone free bit reads better than a second slice
@@ -41,6 +42,8 @@ def text_of_test(field: Field, test: Test) -> str:
         return inner.replace(" == ", " != ") if is_equation else f"!({inner})"
     if test.is_any(type) or test == Test():
         return "true" if test != Test() else "false"
+    if isinstance(type, Nullable):
+        return _beside_null(Field(field.name, type.base), *split_null(type, test))
     if type == BOOL:
         return name if test.holds(1) else f"!{name}"
     if isinstance(type, Bus) and not test.spans and len(test.patterns) == 1:
@@ -64,6 +67,23 @@ def text_of_test(field: Field, test: Test) -> str:
     if len(items) == 1:
         return f"{name} {'in' if '/' in items[0] else '=='} {items[0]}"
     return f"{name} in {{{', '.join(items)}}}"
+
+
+def _beside_null(field: Field, test: Test, holds_null: bool) -> str:
+    """`field` and `test` are without null. Comparisons fail at null, and their negations hold."""
+    name = quote(field.name)
+    if test == Test() or test.is_any(field.type):
+        return f"{name} == null" if holds_null else f"{name} != null"
+    text = text_of_test(field, test)
+    is_negation = text.startswith(("!", f"{name} != "))
+    if is_negation == holds_null:
+        return text
+    if is_negation:
+        return f"{text} & {name} != null"
+    others = text_of_test(field, test.complement(field.type))
+    if others.startswith(("!", f"{name} != ")):
+        return f"({text} | {name} == null)"
+    return f"!({others})"
 
 
 def is_shorter_negated(type: Type, test: Test) -> bool:
@@ -140,7 +160,16 @@ def _slices(name: str, type: Bus, pattern: Cube) -> str:
     return " & ".join(parts)
 
 
+def smt_null(name: str) -> str:
+    """No sort has null, so a Bool beside the field says whether it is missing."""
+    return smt_symbol(f"{name} is null")
+
+
 def smt_sort(type: Type) -> str:
+    if isinstance(type, Nullable):
+        return smt_sort(type.base)
+    if isinstance(type, Duration):
+        return "Int"  # seconds, or months
     if isinstance(type, Address | Bus):
         return f"(_ BitVec {type.width})"
     if type.is_dense:
@@ -153,6 +182,8 @@ def smt_sort(type: Type) -> str:
 
 def smt_value(type: Type, code: int) -> str:
     sort, text = smt_sort(type), type.text(code)
+    if isinstance(type, Duration):
+        return _smt_signed(str(code - type.zero))
     if isinstance(type, Address | Bus):
         return f"#b{code:0{type.width}b}" if type.width % 4 else f"#x{code:0{type.width // 4}x}"
     if sort == "String":
@@ -177,6 +208,10 @@ def _smt_string(text: Value) -> str:
 
 def smt_test(field: Field, test: Test, symbol: str | None = None) -> str:
     name, type, parts = symbol or smt_symbol(field.name), field.type, []
+    if isinstance(type, Nullable):
+        values, holds_null = split_null(type, test)
+        inner, null = smt_test(Field(field.name, type.base), values, symbol), smt_null(field.name)
+        return f"(or {null} {inner})" if holds_null else f"(and (not {null}) {inner})"
     if type == BOOL and test.holds(0) != test.holds(1):
         return name if test.holds(1) else f"(not {name})"
     if type.is_open and test.holds(type.count - 1):

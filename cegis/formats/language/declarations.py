@@ -10,7 +10,19 @@ from cegis.formats.limits import check_signals
 from cegis.formats.parsing import Node, error_at, leaves
 from cegis.formats.text import decode, shown
 from cegis.logic.fields import Field, Signature
-from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type, Value
+from cegis.logic.types import (
+    NAMED_TYPES,
+    NULLABLE_BOOL,
+    Address,
+    Bus,
+    Enum,
+    Number,
+    Port,
+    Protocol,
+    Type,
+    Value,
+    with_null,
+)
 from cegis.runtime.errors import InputError, close_match
 
 MAX_BUS_BITS = 256  # sums of such words stay within what the arithmetic takes
@@ -34,12 +46,18 @@ def parse_signature(text: str, source: str = "<inputs>") -> Signature:
 def field_of(node: Node, source: str) -> Field:
     if isinstance(node, Token):
         return Field(name_of(node, source))
-    return Field(name_of(node.children[0], source), _type(node.children[1], source))
+    name, declared, *question_mark = node.children
+    type = _type(declared, source)
+    if question_mark and isinstance(type, Address | Bus | Port | Protocol):
+        raise error_at(declared, f"a field of type {type} cannot be null", source)
+    return Field(name_of(name, source), with_null(type) if question_mark else type)
 
 
 def _type(node: Node, source: str) -> Type:
     kind, parts = (node.data, node.children) if isinstance(node, Tree) else ("", [])
     if kind == "set":
+        if list(map(_text, parts)) == ["false", "true", "null"]:
+            return NULLABLE_BOOL
         values = [_member(part, source) for part in parts]
         if len(set(values)) < len(values):
             raise error_at(node, "this enum lists a value twice", source)
@@ -82,6 +100,8 @@ def _member(node: Node, source: str) -> Value:
     if isinstance(node, Token) and node.type in ("NAME", "QUOTED"):
         return name_of(node, source, is_value=True)
     text = _text(node)
+    if text in ("true", "false"):
+        return text == "true"
     if getattr(node, "data", "") == "range" or not _DECIMAL.fullmatch(text):
         raise error_at(
             node, "an enum's value is a name, a number, or text in double quotes", source

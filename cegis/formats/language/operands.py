@@ -18,6 +18,7 @@ from cegis.logic.types import (
     Address,
     Bus,
     Enum,
+    Nullable,
     Number,
     ObservedNumber,
     Port,
@@ -107,6 +108,8 @@ class Located(NamedTuple):
 def constant_value(type: Type, constant: Constant) -> Value:
     """What `Type.code` takes."""
     text = constant.text
+    if isinstance(type, Nullable):
+        return constant_value(type.base, constant)
     if isinstance(type, Enum) and not constant.is_name:
         if text.lower() in ("true", "false"):
             return text.lower()
@@ -132,6 +135,9 @@ def _number(text: str) -> Value:
 
 def equal_test(type: Type, constant: Constant) -> Test:
     """For a value, an address block or a pattern of bits."""
+    if isinstance(type, Nullable):
+        is_null = constant.text == "null"
+        return Test.only(type, type.null) if is_null else equal_test(type.base, constant)
     text = constant.text.replace("_", "")
     if isinstance(type, Address) and "/" in text:
         base, _, mask = text.partition("/")
@@ -164,6 +170,8 @@ def equal_test(type: Type, constant: Constant) -> Test:
 
 
 def order_test(type: Type, sign: str, constant: Constant) -> Test:
+    if isinstance(type, Nullable):
+        return order_test(type.base, sign, constant)
     if not type.is_ordered:
         hint = "; implication is written ->" if type == BOOL else "; use == or `in {…}`"
         raise InputError(f"its values have no order for {sign}{hint}")
@@ -234,7 +242,8 @@ def _compare_alike(sign: str, left: Word, right: Word) -> Formula:
         )
         same = any_of(x & next(both) for x in both)
         return same if sign == "==" else ~same
-    if a != b or not (a.is_ordered or sign in ("==", "!=")):
+    has_order = a.is_ordered and not isinstance(a, Nullable)
+    if a != b or not (has_order or sign in ("==", "!=")):
         raise InputError(f"cannot compare {left} and {right} by {sign}")
     codes = (Word(word.field, word.bits, Bus(a.width)) for word in (left, right))
     return compare_computed(sign, *codes)

@@ -14,7 +14,7 @@ from cegis.logic import words
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, Formula, const, iff, ite
-from cegis.logic.types import BOOL, Bus, Enum, Number, Port, Type
+from cegis.logic.types import BOOL, NULLABLE_BOOL, Bus, Enum, Number, Port, Type
 from cegis.runtime.errors import InputError, close_match
 
 _BITS = {"0": False, "1": True, "false": False, "true": True}
@@ -114,7 +114,7 @@ class TypedScope(Scope):
         """A bool field, or one bit of a bus, becomes the test that it is 1."""
         with self._at(given):
             operand = self._resolved(given.operand)
-        if isinstance(operand, Word) and operand.type in (BOOL, Bus(1)):
+        if isinstance(operand, Word) and operand.type in (BOOL, Bus(1), NULLABLE_BOOL):
             return self._noted(Tested(operand, Test.only(operand.type, 1)))
         return operand
 

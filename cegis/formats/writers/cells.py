@@ -11,6 +11,7 @@ from cegis.formats.tables.vocabularies.dates import DATE
 from cegis.formats.tables.vocabularies.names import ambiguity_of
 from cegis.logic.boxes import Span, Test
 from cegis.logic.field_notation import is_shorter_negated, one_sided, pattern_text
+from cegis.logic.nulls import split_null
 from cegis.logic.points import Cube
 from cegis.logic.types import (
     BOOL,
@@ -23,6 +24,8 @@ from cegis.logic.types import (
     Number,
     Protocol,
     Type,
+    null_code,
+    without_null,
 )
 
 # A letter comes first, so no spreadsheet takes it for a formula, and no reader for a number.
@@ -35,6 +38,8 @@ def cell_text(type: Type, test: Test | None, *, quotes: bool = False) -> str:
     """An input cell. With `quotes`, all names have them."""
     if test is None or test.is_any(type):
         return "any"
+    if null_code(type) is not None:
+        return _beside_null(without_null(type), *split_null(type, test), quotes)
     holds_others = isinstance(type, AnyName) and test.holds(type.count - 1)
     if test.negated or holds_others or is_shorter_negated(type, test):
         return f"not({cell_text(type, test.complement(type), quotes=quotes)})"
@@ -47,6 +52,16 @@ def cell_text(type: Type, test: Test | None, *, quotes: bool = False) -> str:
         return f"{spans[0]}..{spans[0]}"  # alone in its column, it would be taken for a bit
     patterns = [half for pattern in test.patterns for half in _as_netmasks(type, pattern)]
     return ", ".join(spans + [pattern_text(type, pattern) for pattern in patterns])
+
+
+def _beside_null(type: Type, test: Test, holds_null: bool, quotes: bool) -> str:
+    """`type` and `test` are without null."""
+    if test == Test() or test.is_any(type):
+        return "null" if holds_null else "not(null)"
+    text = cell_text(type, test, quotes=quotes)
+    if text.startswith("not("):
+        return text if holds_null else f"{text[:-1]}, null)"
+    return f"{text}, null" if holds_null else text
 
 
 def _as_netmasks(type: Type, pattern: Cube) -> list[Cube]:

@@ -16,7 +16,7 @@ from cegis.logic.points import Cube
 from cegis.logic.programs import DecisionList, Program
 from cegis.logic.rule_lists import FieldExpression, RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Protocol, Type
+from cegis.logic.types import BOOL, Address, Bus, Enum, Nullable, Number, Protocol, Type
 from cegis.runtime.errors import InputError
 
 MAX_DEPTH = 40  # of brackets: C promises 63 levels, and Python 200
@@ -166,6 +166,8 @@ def is_named(type: Type) -> bool:
 
 
 def as_integer(type: Type, code: int) -> int:
+    if isinstance(type, Nullable):
+        return as_integer(type.base, code)
     if isinstance(type, Number):
         return type.low + code
     if isinstance(type, Protocol):
@@ -182,6 +184,9 @@ def integer_range(type: Type) -> tuple[int, int]:
 def integer_note(field: Field) -> str | None:
     """How its values become integers, unless the declaration shows it."""
     type, name = field.type, json.dumps(field.name)
+    if isinstance(type, Nullable):
+        values = integer_note(Field(field.name, type.base))
+        return f"{values} Null is {as_integer(type, type.null)}."
     if isinstance(type, Address):
         family = "; an IPv4 address is 2 ** 128 plus its 32 bits" if type.version is None else ""
         return f"{name} is an {type.family} address, with its first byte highest{family}."

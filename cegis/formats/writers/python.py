@@ -9,10 +9,24 @@ from cegis.formats.writers.common import Programs, banner, function_names, lines
 from cegis.formats.writers.dialect import Dialect, fields_in, signatures_of, tested_names
 from cegis.logic.boxes import Span, Test
 from cegis.logic.fields import Field, Signature
+from cegis.logic.nulls import split_null
 from cegis.logic.points import Cube
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
-from cegis.logic.types import Address, Bus, Enum, Number, Protocol, Type, Value
+from cegis.logic.types import (
+    Address,
+    Bus,
+    Duration,
+    Enum,
+    Nullable,
+    Number,
+    Protocol,
+    Type,
+    Value,
+    null_code,
+    without_null,
+)
+from cegis.runtime.errors import InputError
 
 _LINE = 100  # characters
 _USED = frozenset({"int", "float", "str", "tuple", "list", "cache", "Literal"})
@@ -46,6 +60,20 @@ class _Python(Dialect):
         ends = [type.address(code) for code in span]  # two families have no order in Python
         low, high = (f"({-end.version}, {int(end):#x})" for end in ends)
         return [f"{low} <= (-{name}.version, int({name})) <= {high}"]
+
+    def _passes(self, field: Field, test: Test) -> list[str]:
+        type, name = field.type, self.names[field.name]
+        if isinstance(type, Duration):
+            raise InputError(f"cannot write `{field}` as Python; choose another format")
+        if not isinstance(type, Nullable):
+            return super()._passes(field, test)
+        values, holds_null = split_null(type, test)
+        if values == Test() and holds_null:
+            return [f"{name} is None"]
+        conditions = self._passes(Field(field.name, type.base), values)
+        if holds_null:
+            return self._any([[f"{name} is None"], conditions]) if conditions else []
+        return [f"{name} is not None", *conditions]
 
     def among(self, field: Field, codes: list[int], *, negated: bool) -> list[str]:
         name, values = self.names[field.name], [self.constant(field, code) for code in codes]
@@ -134,6 +162,8 @@ def _text(value: Value) -> str:
 
 
 def _annotation(type: Type) -> str:
+    if isinstance(type, Nullable) or (type.is_open and null_code(type) is not None):
+        return f"{_annotation(without_null(type))} | None"
     if isinstance(type, Protocol):
         return "str | int"
     if type.is_dense or type.is_open:

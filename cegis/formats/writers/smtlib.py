@@ -7,12 +7,13 @@ from cegis.formats.sygus.writer import function_symbols, smt_body, write_problem
 from cegis.formats.writers import keywords
 from cegis.formats.writers.common import Programs, banner, function_names, lines_text, spellings
 from cegis.formats.writers.dialect import fields_in, signatures_of
-from cegis.logic.field_notation import smt_sort
-from cegis.logic.fields import Signature
+from cegis.logic.field_notation import smt_null, smt_sort
+from cegis.logic.fields import Field, Signature
 from cegis.logic.names import SMT_RESERVED, smt_symbol
 from cegis.logic.programs import NormalForm, Program
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
+from cegis.logic.types import Nullable
 
 _QUOTABLE = rf"(?!(?:{SMT_RESERVED})$)[^|\\\x00-\x1f]+"
 
@@ -31,12 +32,15 @@ def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
     lines = [banner(";"), *renaming_comments([*inputs.items(), *renamed], ";")]
     for output, program in programs.items():
         signature = signatures[output]
-        parameters = " ".join(
-            f"({smt_symbol(inputs[f.name])} {smt_sort(f.type)})" for f in signature
-        )
+        parameters = " ".join(_parameter(inputs[field.name], field) for field in signature)
         head = f"{smt_symbol(functions[output])} ({parameters}) {smt_sort(program.type)}"
         lines.append(f"(define-fun {head} {_body(program, inputs)})")
     return lines_text(lines)
+
+
+def _parameter(name: str, field: Field) -> str:
+    own = f"({smt_symbol(name)} {smt_sort(field.type)})"
+    return f"{own} ({smt_null(name)} Bool)" if isinstance(field.type, Nullable) else own
 
 
 def _body(program: Program, names: dict[str, str]) -> str:

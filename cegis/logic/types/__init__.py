@@ -3,8 +3,10 @@
 from cegis.logic.types.base import Type, Value, exact, value_text
 from cegis.logic.types.bits import BOOL, Bool, Bus
 from cegis.logic.types.dates import Date, Time
+from cegis.logic.types.durations import DateTime, Duration
 from cegis.logic.types.enums import AnyName, Enum
 from cegis.logic.types.network import Address, Port, Protocol
+from cegis.logic.types.nullable import NULLABLE_BOOL, Nullable, null_code, with_null, without_null
 from cegis.logic.types.numbers import AnyNumber, Number, ObservedNumber, decimals
 
 # Those that one word declares, in a spec and in a table's header.
@@ -15,6 +17,9 @@ NAMED_TYPES: dict[str, Type] = {
         Date(),
         Time(),
         Time(step=1),
+        DateTime(),
+        Duration(),
+        Duration(in_months=True),
         Address(4),
         Address(6),
         Address(None),
@@ -26,13 +31,17 @@ NAMED_TYPES: dict[str, Type] = {
 __all__ = [
     "BOOL",
     "NAMED_TYPES",
+    "NULLABLE_BOOL",
     "Address",
     "AnyName",
     "AnyNumber",
     "Bool",
     "Bus",
     "Date",
+    "DateTime",
+    "Duration",
     "Enum",
+    "Nullable",
     "Number",
     "ObservedNumber",
     "Port",
@@ -42,5 +51,8 @@ __all__ = [
     "Value",
     "decimals",
     "exact",
+    "null_code",
     "value_text",
+    "with_null",
+    "without_null",
 ]

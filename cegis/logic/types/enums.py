@@ -71,4 +71,5 @@ class AnyName(Enum):
         return cls((*names, other))
 
     def code(self, value: Value) -> int:
-        return self._codes.get(value, self.count - 1) if isinstance(value, str) else self.count - 1
+        other = self.count - 1
+        return self._codes.get(value, other) if isinstance(value, str | None) else other

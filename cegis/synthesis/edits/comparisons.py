@@ -12,7 +12,7 @@ from cegis.formats.parsing import Node, error_at, leaves
 from cegis.logic import words
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field
-from cegis.logic.types import Number, Type, Value
+from cegis.logic.types import Nullable, Number, Type, Value
 from cegis.runtime.errors import InputError
 from cegis.synthesis.edits.leaves import leaf_of
 from cegis.synthesis.edits.parts import Chain, Leaf, Measure, Part, Shape
@@ -176,6 +176,8 @@ class TestReader(TypedScope):
         type = measure.type
         if is_ordered and not type.is_ordered:
             raise error_at(subject, f"the values of {word} have no order", self.source)
+        if isinstance(type, Nullable):
+            raise error_at(subject, f"{word} may be null; put ?? for the whole test", self.source)
         shape, names = Shape(single=sign != "in"), ["all"]
         if len(ends) > 1:
             with self._at(found):

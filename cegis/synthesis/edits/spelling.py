@@ -6,7 +6,8 @@ from cegis.formats.language.operands import MIRRORED
 from cegis.logic.boxes import Test
 from cegis.logic.field_notation import are_named, pattern_text, text_of_test
 from cegis.logic.fields import Field
-from cegis.logic.types import BOOL, Bus, Type
+from cegis.logic.nulls import split_null
+from cegis.logic.types import BOOL, Bus, Nullable, Type
 from cegis.synthesis.edits.parts import Measure
 
 _STAND_IN = "_measure_"  # a name that needs no quotes
@@ -43,6 +44,10 @@ class Comparison:
 
 def comparisons(type: Type, test: Test) -> list[tuple[str, int]]:
     """Each sign and code that say the test."""
+    if isinstance(type, Nullable):
+        holds_null = test.holds(type.null)
+        plain = comparisons(type.base, split_null(type, test)[0])
+        return [(sign, code) for sign, code in plain if (sign == "!=") == holds_null]
     ways, last = [], type.count - 1
     for sign, side in (("==", test), ("!=", test.complement(type))):
         if len(side.spans) == 1 and not side.patterns and not side.negated:

@@ -13,8 +13,9 @@ from cegis.formats.tables.vocabularies.calendar import Calendar
 from cegis.formats.tables.vocabularies.dates import Dates, Times
 from cegis.formats.tables.vocabularies.names import Names
 from cegis.formats.tables.vocabularies.network import Addresses, Ports, Protocols
+from cegis.formats.tables.vocabularies.nulls import WithNull
 from cegis.formats.tables.vocabularies.numbers import Numbers
-from cegis.logic.types import Enum, Number, Time, Type
+from cegis.logic.types import Enum, Number, Time, Type, null_code
 
 # The first that recognises a column takes it. Names come last, and refuse what they cannot be.
 _VOCABULARIES: tuple[type[Vocabulary], ...] = (
@@ -52,6 +53,8 @@ def _is_narrow(type: Type) -> bool:
 
 def vocabulary_for(type: Type, column: Column) -> Vocabulary:
     """The reader of this column's cells, once it has found nothing amiss among them."""
+    if null_code(type) is not None:
+        return WithNull(type, column, vocabulary_for)
     chosen = next(vocabulary for vocabulary in _VOCABULARIES if vocabulary.serves(type, column))
     vocabulary = chosen(type, column)
     vocabulary.check()
