@@ -20,11 +20,17 @@ from .formats import parse_program as parse_program
 from .formats import parse_spec as parse_spec
 from .formats import read_programs as read_programs
 from .formats import read_spec as read_spec
+from .jobs.cases.api import cases as cases
+from .jobs.cases.result import Case as Case
+from .jobs.cases.result import CasesResult as CasesResult
 from .jobs.conformance.plugins import check_class as check_class
 from .jobs.conformance.plugins import check_oracle as check_oracle
 from .jobs.conformance.plugins import check_policy as check_policy
 from .jobs.conformance.plugins import check_synthesizer as check_synthesizer
 from .jobs.conformance.rules import check_rule as check_rule
+from .jobs.diff.api import diff as diff
+from .jobs.diff.result import Change as Change
+from .jobs.diff.result import DiffResult as DiffResult
 from .jobs.lint.api import lint as lint
 from .jobs.lint.findings import Finding as Finding
 from .jobs.lint.findings import LintResult as LintResult

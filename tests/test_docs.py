@@ -12,7 +12,7 @@ import pytest
 
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Installing and running this very suite are left to .ci/run.
 SET_UP = re.compile(r"^.*(pip install|-m venv|pytest).*$", re.MULTILINE)
 RELEASED = [

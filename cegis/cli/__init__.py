@@ -23,6 +23,8 @@ _JOBS = {
     "Check a program": {
         "verify": "Check programs, a table or a circuit against a spec.",
         "lint": "Find a rule table's gaps, conflicts and rules that do nothing.",
+        "diff": "List every change of outcome between two versions.",
+        "cases": "Write few test cases that catch every small edit.",
         "serve": "Answer verification requests as JSON Lines.",
     },
     "Study how counterexamples are chosen": {

@@ -1,0 +1,90 @@
+"""Sets of inputs as boxes: their smallest point, their size, and the boxes that cover them."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from cegis.logic.boxes import Box, Test
+from cegis.logic.field_notation import are_named
+from cegis.logic.fields import Signature
+from cegis.logic.nulls import not_null
+from cegis.logic.types import without_null
+from cegis.runtime.budget import Budget
+from cegis.solvers.diagram import Diagram, Space
+from cegis.solvers.sat_space import on_some_space
+from cegis.synthesis.minimize.boxes.geometry import box_at
+from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
+from cegis.synthesis.minimize.effort import Effort
+
+T = TypeVar("T")
+_BOXES = 4000  # the room that a diagram gets before a SAT solver takes over: some 200 MB
+
+
+def with_sets(signature: Signature, work: Callable[[BoxSets], T], budget: Budget) -> T:
+    """Do the work on a decision diagram, or if that explodes, again with a SAT solver."""
+
+    def on(space: Space) -> T:
+        return work(BoxSets(signature, space, Effort(sys.maxsize, budget)))
+
+    return on_some_space(signature.bits, on, budget, boxes=_BOXES)
+
+
+def without_nulls(sets: BoxSets, points: Points) -> Points:
+    return points & sets.box(tuple(map(not_null, sets.types)))
+
+
+def smallest(sets: BoxSets, points: Points) -> int:
+    """Of a set that is not empty. An input with a null is taken only if there is no other."""
+    point = sets.space.lowest(without_nulls(sets, points) or points)
+    assert point is not None
+    return point
+
+
+def weight(sets: BoxSets, points: Points) -> int:
+    """How many codes the set has, by which sets are ranked. A SAT solver cannot count: 0."""
+    return int(points.bit_count()) if isinstance(sets.space, Diagram) else 0
+
+
+def count(sets: BoxSets, points: Points) -> int | None:
+    """How many inputs the set has. None if they are infinitely many, or cannot be counted."""
+    if not isinstance(sets.space, Diagram):
+        return None
+    for field, type in enumerate(sets.types):
+        last = type.count - 1
+        if type.is_open and points & sets.test(field, Test(((last, last),))):
+            return None
+        values = without_null(type)
+        left = points if values.is_dense else sets.empty
+        while left:  # every other code stands for many numbers, so this soon ends
+            code, held = sets.extreme(left, field, 0)
+            if code < values.count and not are_named(values, (code, code)):
+                return None
+            left ^= held
+    return weight(sets, points)
+
+
+def cover(sets: BoxSets, points: Points, avoided: Points) -> Iterator[Box]:
+    """Large boxes, which together hold the points and none of those that are avoided."""
+    fields = range(len(sets.types))
+    while (point := sets.space.lowest(points)) is not None:
+        box = sets.widen(box_at(sets.types, sets.signature.codes(point)), avoided, fields[::-1])
+        yield box
+        points = minus(points, sets.box(box))
+
+
+def united(boxes: Sequence[Box]) -> list[Box]:
+    """The same points in fewer boxes: those that differ in one field become one."""
+    boxes = list(boxes)
+    for field in reversed(range(len(boxes[0]) if boxes else 0)):
+        merged: dict[object, Box] = {}
+        for box in boxes:
+            test = box[field]
+            if test is None or test.negated:
+                merged[box] = box
+                continue
+            key = box[:field], box[field + 1 :]
+            if key in merged and (other := merged[key][field]):
+                test = Test.of((*other.spans, *test.spans), (*other.patterns, *test.patterns))
+            merged[key] = (*box[:field], test, *box[field + 1 :])
+        boxes = list(merged.values())
+    return boxes

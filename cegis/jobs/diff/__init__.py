@@ -1,0 +1,1 @@
+"""`diff`: every change of outcome between two versions of a rule set."""
