@@ -3,6 +3,8 @@ from .core.answers import Counterexample as Counterexample
 from .core.answers import NoneNearby as NoneNearby
 from .core.answers import Unknown as Unknown
 from .core.answers import Verified as Verified
+from .core.contrast.evidence import Evidence as Evidence
+from .core.contrast.loop import ContrastLearner as ContrastLearner
 from .core.history import History as History
 from .core.oracle import Oracle as Oracle
 from .core.policy import QueryPolicy as QueryPolicy
@@ -57,6 +59,7 @@ from .logic.programs import Program as Program
 from .logic.rule_lists import RuleList as RuleList
 from .logic.spec import Spec as Spec
 from .oracles.assertion import assert_equivalent as assert_equivalent
+from .oracles.counterfactual import CounterfactualOracle as CounterfactualOracle
 from .oracles.forms import Text as Text
 from .oracles.function import FunctionOracle as FunctionOracle
 from .oracles.person import PersonOracle as PersonOracle

@@ -10,7 +10,7 @@ from cegis.runtime.keywords import Option
 from cegis.runtime.plugins import load_attribute, load_plugin
 
 _DECLARATION = re.compile(r":\s*(?:\{|-?\d[\d._]*\s*\.\.|bits\[|[a-z])")
-_SOURCES = ("oracle", "oracle_function", "oracle_command", "ask")
+_SOURCES = ("oracle", "oracle_function", "oracle_counterfactual", "oracle_command", "ask")
 _option = partial(Option, "An oracle in place of a spec")
 
 
@@ -19,9 +19,13 @@ class OracleFlags(TypedDict, total=False):
 
     oracle: Annotated[str, _option("Ask an Oracle of your own.", "MODULE:NAME")]
     oracle_function: Annotated[str, _option("Learn a Python function.", "MODULE:NAME")]
+    oracle_counterfactual: Annotated[
+        str, _option("Learn from a function that gives counterfactuals.", "MODULE:NAME")
+    ]
     oracle_command: Annotated[str, _option("Ask a process that answers like `serve`.", "COMMAND")]
     ask: Annotated[bool, _option("Ask you, at the terminal.")]
-    inputs: Annotated[str, _option("Names or fields, for --ask or --oracle-function.", "a,b,c")]
+    inputs: Annotated[str, _option("Names or fields, for --ask or a function.", "a,b,c")]
+    outputs: Annotated[str, _option("The label of counterfactuals, with its type.", "'y: {a, b}'")]
     known: Annotated[
         list[str], _option("An input that sampling must try.", "a=1,b=2", repeats=True)
     ]
@@ -34,12 +38,15 @@ def check_source(spec_file: str | None, flags: OracleFlags) -> None:
     """Exactly one must be named, with the flags that go with it."""
     if sum(name in flags for name in _SOURCES) + (spec_file is not None) != 1:
         raise InputError(
-            "give one of SPEC, --oracle, --oracle-function, --oracle-command and --ask"
+            "give one of SPEC, --oracle, --oracle-function, --oracle-counterfactual, "
+            "--oracle-command and --ask"
         )
     if flags.keys() & {"known", "epsilon", "delta"} and "oracle_function" not in flags:
         raise InputError("--known, --epsilon and --delta go with --oracle-function")
-    if "inputs" in flags and not flags.keys() & {"ask", "oracle_function"}:
-        raise InputError("--inputs goes with --ask or --oracle-function")
+    if "inputs" in flags and not flags.keys() & {"ask", "oracle_function", "oracle_counterfactual"}:
+        raise InputError("--inputs goes with --ask, --oracle-function or --oracle-counterfactual")
+    if "outputs" in flags and "oracle_counterfactual" not in flags:
+        raise InputError("--outputs goes with --oracle-counterfactual")
 
 
 def outside_oracle(flags: OracleFlags) -> Oracle:
@@ -57,6 +64,13 @@ def outside_oracle(flags: OracleFlags) -> Oracle:
             delta=flags.get("delta"),
             timeout=timeout,
         )
+    if "oracle_counterfactual" in flags:
+        from cegis.oracles.counterfactual import CounterfactualOracle
+
+        if "inputs" not in flags:
+            raise InputError('--oracle-counterfactual needs --inputs, such as "age: 0..120 member"')
+        explain = load_attribute(flags["oracle_counterfactual"])
+        return CounterfactualOracle(explain, flags["inputs"], output=flags.get("outputs", "y0"))
     if "oracle_command" in flags:
         from cegis.oracles.process import ProcessOracle
 

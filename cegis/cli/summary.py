@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from cegis.jobs.run.result import Example, OutputResult, Result
+from cegis.jobs.run.result import Example, OutputResult, Result, certified_text
 from cegis.jobs.simplify.result import Simplification
 from cegis.logic.names import quote
 from cegis.logic.programs import CNF, DNF, DecisionList, Program
@@ -51,6 +51,8 @@ def _verdict(output: OutputResult, result: Result) -> str:
     if output.program is None:
         return f"{' after '.join([output.status, *asked])}: {output.reason}"
     parts = [_size(output.program), "verified" if output.status == "solved" else "probably correct"]
+    if output.certified is not None:
+        parts[-1] = f"not verified: {certified_text(output.certified)}"
     if result.held:
         parts[-1] += " with " + " ".join(f"{name}={value}" for name, value in result.held.items())
     if output.status == "solved" and result.shared is None:

@@ -25,6 +25,10 @@ from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError, OracleError
 from cegis.runtime.files import refuse_overwriting
 
+_NAME_CODE = (
+    *("oracle", "oracle_function", "oracle_counterfactual"),
+    *("rule", "program_class", "synthesizer", "policy", "learner"),
+)
 _ALWAYS_FITS = 18  # inputs: any function of so many has a DNF that fits in memory
 
 
@@ -111,7 +115,7 @@ def _warn_if_hopeless(spec: Spec, options: SynthesizeOptions) -> None:
 
 def _spare_modules(given: Mapping[str, Any]) -> None:
     """No file that is written may be the user's own module."""
-    for flag in ("oracle", "oracle_function", "rule", "program_class", "synthesizer", "policy"):
+    for flag in _NAME_CODE:
         module = given.get(flag, "").rpartition(":")[0]
         for written in ("output", "log", "resume"):
             if module:

@@ -76,6 +76,8 @@ class Counterexample(_Answer):
     )  # expected to be null itself
     # Further examples: counterexamples, best first, then perhaps a point that the candidate passes.
     others: tuple["Counterexample", ...] = field(default=(), repr=False, kw_only=True)
+    # Only if time ran out before this was proved the nearest: no such input is nearer than that.
+    lower_bound: float | None = field(default=None, repr=False, kw_only=True)
 
     @classmethod
     def at(cls, signature: Signature, point: int, *outputs: Any, **details: Any) -> Self:
@@ -104,6 +106,8 @@ class Counterexample(_Answer):
             lines.append(
                 "the spec allows no output" if allows_none else f"the spec forbids {values}"
             )
+        if self.lower_bound is not None:
+            lines.append(f"not proved nearest: the nearest is at least {self.lower_bound:g} away")
         return "\n  ".join(lines)
 
 
@@ -163,6 +167,8 @@ def answer_to_json(answer: Answer) -> dict[str, Any]:
     if answer.bits is not None:
         record |= {"values": dict(answer.inputs)}
     record["outputs"] = outputs
+    if answer.lower_bound is not None:
+        record["lower_bound"] = answer.lower_bound
     if answer.others:
         record["others"] = list(map(answer_to_json, answer.others))
     if answer.relation is not None:

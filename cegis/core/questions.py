@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from attrs import field, frozen
 
 from cegis.core.answers import Answer, Counterexample, NoneNearby, Verified
+from cegis.core.contrast.promise import Promise
 from cegis.core.rules.builtin import AnyMismatch
 from cegis.core.rules.rule import Query, Rule, certified_region
 from cegis.logic.fields import Field, Signature, bit_signature
@@ -45,6 +46,7 @@ class Problem:
     # For each input, the oracle's input that it stands for, where a function renames them.
     aliases: tuple[str, ...] | None = None
     types: Mapping[str, Type] = field(factory=dict)  # of the outputs that are not bool
+    promise: Promise | None = None  # if it is learned from counterfactuals, or from labels alone
 
     @property
     def signature(self) -> Signature:
@@ -82,6 +84,8 @@ class Question(NamedTuple):
     seed: str = ""  # of this question's random draws, so that they do not depend on earlier ones
     budget: Budget = UNLIMITED
     guess: bool | None = None  # a self-directed learner's, at the label that it asks for
+    within: Any = None  # the `Intervals` in which to look for a counterfactual
+    output: str = ""  # whose label is asked for
 
     @property
     def inputs(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ An option that is left out, or None, takes the spec's own setting if it has one.
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Annotated, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Literal, TypedDict
 
 from cegis.core.program_class import ProgramClass
 from cegis.core.rules.rule import Rule
@@ -17,6 +17,9 @@ from cegis.runtime.files import StrPath
 from cegis.runtime.keywords import Option
 from cegis.synthesis.policies import PolicyLike
 from cegis.synthesis.synthesizers.registry import SynthesizerLike
+
+if TYPE_CHECKING:  # it loads NumPy
+    from cegis.core.contrast.loop import ContrastLearner
 
 # For type checkers. A `module:attribute` string runs too, but typed code passes the class itself.
 ClassChoice = Literal["dnf", "cnf", "dl", "expr"] | ProgramClass | type[ProgramClass]
@@ -54,7 +57,7 @@ class QueryOptions(TypedDict, total=False):
     radius: Annotated[int | None, _query("Look only this near the anchor.", "R", least=0)]
     ties: Annotated[str | None, _query("How to pick among equal points.", "smallest|random")]
     weights: Annotated[
-        Mapping[str, int] | str | None, _query("The cost of changing each input.", "a=3,b=1")
+        Mapping[str, float] | str | None, _query("The cost of changing each input.", "a=3,b=1")
     ]
     policy: Annotated[
         PolicyLike | None, _query("What picks the anchor and radius.", "NAME", default="default")
@@ -87,12 +90,20 @@ class SessionOptions(ProgramOptions, QueryOptions, RunOptions, total=False):
     synthesizer: Annotated[
         SynthesizerLike | None, _query("What proposes the candidates.", "NAME", default="default")
     ]
+    learner: Annotated[
+        "str | ContrastLearner | type[ContrastLearner] | None",
+        _query("What chooses the questions, for counterfactuals.", "MODULE:NAME"),
+    ]
     explain: Annotated[bool, Option(None, "Find a witness if nothing fits.", default=True)]
 
 
 class SynthesizeOptions(SessionOptions, BackendOptions, total=False):
     """Of `synthesize`."""
 
+    protocol: Annotated[
+        Literal["equivalence", "contrast", "membership"],
+        _query("What may be asked of a spec.", "equivalence|contrast|membership", "equivalence"),
+    ]
     examples: Annotated[int, _verifier("Most counterexamples an answer.", "K", default=1, least=1)]
     pairs: Annotated[bool, _verifier("Add the nearest input that is right.", default=False)]
     oracle_rule: Annotated[str | Rule | None, _verifier("The rule that it really follows.", "NAME")]

@@ -13,9 +13,10 @@ from cegis.core.rules.registry import get_rule, logged_rule
 from cegis.core.rules.rule import Rule, admitted_region, certified_region, depends_on_history
 from cegis.jobs.logs.file import LogFile, read_log
 from cegis.jobs.logs.opening import require_same_spec, spec_for_log
-from cegis.jobs.logs.rounds import logged_queries, program_from_text, reading_record
+from cegis.jobs.logs.rounds import QueryRecord, logged_queries, program_from_text, reading_record
 from cegis.jobs.run.settings import Settings, settings_for
 from cegis.logic.points import Cube, to_bits, to_point
+from cegis.logic.spec import Spec
 from cegis.oracles.checker import EquivalenceChecker
 from cegis.oracles.coerce import as_spec
 from cegis.oracles.spec_oracle import SpecOracle
@@ -51,6 +52,10 @@ def replay(
     budget, logged = Budget().within(timeout), read_log(log)
     oracle = SpecOracle(spec_for_log(as_spec(spec), log), "z3")
     require_same_spec(logged, oracle.spec.digest())
+    with reading_record(logged, 1):
+        is_contrastive = "protocol" in logged.header["settings"]
+    if is_contrastive:
+        return _replay_explanations(logged, oracle.spec, budget)
     settings, has_class = _settings(logged, oracle, rule, program_class)
     by_problem = [(problem, logged_queries(logged, problem)) for problem in oracle.problems()]
     checked, lists = 0, "examples" in logged.header["settings"]
@@ -77,15 +82,53 @@ def replay(
                         history.record(round)
                 faults += [(line, f) for f in _faults(round, query.record, lists, checker, budget)]
                 checked += 1
-            for line, record in logged.events:
-                if record.get("event") == "end":
-                    count = sum(query.line < line for query in queries)
-                    with reading_record(logged, line):
-                        found = _result_faults(record["result"], problem, count, checker, budget)
-                        faults += [(line, fault) for fault in found]
+            faults += _end_faults(logged, problem, queries, checker, budget)
     except Stopped:
         status = "unknown"
     return Replay("faulty" if faults else status, checked, tuple(sorted(faults)))
+
+
+def _replay_explanations(logged: LogFile, spec: Spec, budget: Budget) -> Replay:
+    from cegis.jobs.logs.explanations import logged_explanation
+    from cegis.jobs.replay_explanations import explanation_faults, logged_promise
+    from cegis.oracles.spec_explainer import SpecExplainer
+
+    with reading_record(logged, 1):
+        promise = logged_promise(logged.header["settings"])
+        if tuple(logged.header["inputs"]) != spec.inputs:
+            raise InputError("the spec has other inputs")
+        oracle = SpecExplainer(spec.only(logged.header["outputs"]), promise)
+    faults, checked = list[tuple[int, str]](), 0
+    try:
+        for problem in oracle.problems():
+            search, queries = oracle.search(problem.outputs[0]), logged_queries(logged, problem)
+            for query in queries:
+                asked = logged_explanation(query, problem)
+                faults += [
+                    (query.line, f) for f in explanation_faults(search, promise, *asked, budget)
+                ]
+                checked += 1
+            faults += _end_faults(
+                logged, problem, queries, oracle.checker_of(problem.outputs), budget
+            )
+    except Stopped:
+        return Replay("faulty" if faults else "unknown", checked, tuple(sorted(faults)))
+    return Replay("faulty" if faults else "verified", checked, tuple(sorted(faults)))
+
+
+def _end_faults(
+    logged: LogFile,
+    problem: Problem,
+    queries: list[QueryRecord],
+    checker: EquivalenceChecker,
+    budget: Budget,
+) -> Iterator[tuple[int, str]]:
+    for line, record in logged.events:
+        if record.get("event") == "end":
+            count = sum(query.line < line for query in queries)
+            with reading_record(logged, line):
+                for fault in _result_faults(record["result"], problem, count, checker, budget):
+                    yield line, fault
 
 
 def _settings(

@@ -3,6 +3,7 @@
 from typing import Unpack
 
 from cegis.core.oracle import Oracle
+from cegis.core.questions import EQUIVALENCE
 from cegis.jobs.logs.opening import spec_for_log
 from cegis.jobs.options import SessionOptions, SynthesizeOptions
 from cegis.jobs.run.result import Result
@@ -10,6 +11,7 @@ from cegis.jobs.run.session import Session, answer_all
 from cegis.jobs.run.settings import as_needed_for
 from cegis.oracles.coerce import as_spec
 from cegis.oracles.forms import Assumptions, Inputs, SpecLike
+from cegis.oracles.models import Model
 from cegis.oracles.spec_oracle import SpecOracle
 from cegis.oracles.teaching import Teaching
 from cegis.runtime.errors import InputError, OracleError
@@ -19,7 +21,7 @@ from cegis.solvers.choose import check_backend
 
 @takes(SynthesizeOptions)
 def synthesize(
-    spec: SpecLike | Oracle,
+    spec: SpecLike | Model | Oracle,
     *,
     inputs: Inputs | None = None,
     assume: Assumptions | None = None,
@@ -49,6 +51,10 @@ def synthesize(
         )
     else:
         oracle = spec
+    if values["protocol"] != EQUIVALENCE or EQUIVALENCE not in oracle.kinds:
+        from cegis.jobs.protocols import for_protocol  # it loads NumPy
+
+        oracle, options = for_protocol(oracle, options)
     with Session(oracle=oracle, **picked(SessionOptions, options)) as session:
         try:
             answer_all(session, oracle)

@@ -25,6 +25,7 @@ from cegis.oracles.forms import (
     parsed_if_bits,
     text_of,
 )
+from cegis.oracles.models import is_model, read_model
 from cegis.runtime.errors import InputError, close_match
 
 # No formula has a dot outside quotes, comments and numbers, so this is none.
@@ -41,7 +42,9 @@ def as_spec(given: Any, inputs: Inputs | None = None, assume: Any = None) -> Spe
     """
     assumed = conditions_of(assume)
     refuse_ambiguous(given, *assumed)
-    if isinstance(given, Spec) or is_file(given) or _is_spec_text(given):
+    if is_model(given):
+        spec = read_model(given, inputs).spec()
+    elif isinstance(given, Spec) or is_file(given) or _is_spec_text(given):
         if inputs is not None:
             raise InputError("`inputs` orders the variables of a bare formula; a spec has its own")
         text = None if is_file(given) else text_of(given)

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from random import Random
-from typing import Protocol, Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
 
 from cegis.core.answers import Counterexample, NoneNearby, Unknown, Verified
 from cegis.core.history import History
@@ -11,9 +11,8 @@ from cegis.core.questions import Candidate, Problem
 from cegis.core.rules.builtin import L1, Hamming
 from cegis.core.rules.registry import get_rule, require_weighted_inputs
 from cegis.core.rules.rule import Query, Rule, depends_on_history
-from cegis.logic.bitsets import evaluate
-from cegis.logic.formula import Formula, any_of, const, cover
-from cegis.logic.points import Cube, PointLike, to_point, to_values
+from cegis.logic.formula import Formula, any_of, cover
+from cegis.logic.points import Cube, PointLike, to_point
 from cegis.logic.programs import Expression, Program
 from cegis.logic.spec import Only, Spec, output_keys
 from cegis.oracles.checker import EquivalenceChecker, Functions, check_assumptions
@@ -22,10 +21,14 @@ from cegis.oracles.coerce import (
     as_spec,
 )
 from cegis.oracles.forms import Assumptions, Inputs, SpecLike
+from cegis.oracles.models import Model, is_ensemble, read_model
 from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import CegisError, InputError
 from cegis.solvers.choose import check_backend
 from cegis.solvers.engine import flipped_inputs
+
+if TYPE_CHECKING:  # it loads NumPy
+    from cegis.oracles.contrast.request import Search
 
 T = TypeVar("T")
 _MAX_CHECKERS = 32  # each holds a solver, for one choice of outputs
@@ -43,15 +46,17 @@ CandidateLike: TypeAlias = SpecLike | bool | _HasPrograms
 class Verifier:
     """Checks candidates against one spec, and picks counterexamples by a rule.
 
-    `spec` is a Spec, a file, spec or formula text, a Program, a Z3 or SymPy expression, or a
-    mapping from output names to such formulas. `inputs` orders the variables of formulas, which are
+    `spec` is a Spec, a file, spec or formula text, a Program, a Z3 or SymPy expression, a
+    mapping from output names to such formulas, or a fitted tree model.
+
+    `inputs` orders the variables of formulas, which are
     otherwise taken as they first appear, or declares them as a spec does: "age: 0..120 member".
     Only inputs that meet `assume` count. Calls from several threads take turns.
     """
 
     def __init__(
         self,
-        spec: SpecLike,
+        spec: SpecLike | Model,
         *,
         inputs: Inputs | None = None,
         assume: Assumptions | None = None,
@@ -59,10 +64,16 @@ class Verifier:
         backend: str = "auto",
         seed: int = 0,
     ) -> None:
-        self.spec = as_spec(spec, inputs, assume)
-        defaults = self.spec.defaults
+        self._ensemble: Search | None = None
+        if is_ensemble(spec):
+            self._ensemble = _ensemble_search(spec, inputs, assume)
+            self._signature, defaults = self._ensemble.signature, dict[str, Any]()
+        else:
+            self._spec = as_spec(spec, inputs, assume)
+            self._signature, defaults = self._spec.signature, dict(self._spec.defaults)
         self.rule = get_rule(rule or defaults.get("rule", "smallest"), ties=defaults.get("ties"))
-        require_weighted_inputs(self.rule, self.spec.signature.names)
+        require_weighted_inputs(self.rule, self._signature.names)
+        self._searches: dict[str | int | None, Search] = {}
         self._backend, self._rng = check_backend(backend), Random(seed)
         self._checkers: dict[tuple[str | int, ...], EquivalenceChecker] = {}
         self._lock = threading.RLock()  # so that one lost to Ctrl-C cannot lock its thread out
@@ -71,8 +82,19 @@ class Verifier:
         self._has_inputs = False  # whether some input is known to meet the assumptions
 
     @property
+    def spec(self) -> Spec:
+        """What it checks. An ensemble of trees is none."""
+        if self._ensemble is not None:
+            raise InputError(
+                "of an ensemble of trees, a verifier gives contrasts and reasons alone"
+            )
+        return self._spec
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """What is odd about the spec, such as an output that nothing constrains."""
+        if self._ensemble is not None:
+            return ()
         return self.spec.warnings + check_assumptions(self.spec, self._budget(None))
 
     def check(
@@ -146,39 +168,64 @@ class Verifier:
 
     def contrast(
         self,
-        point: PointLike,
+        point: Any,
         *,
-        output: str | int | None = None,
-        radius: int | None = None,
+        to: Any = ...,
         fixed: Collection[str] = (),
+        within: Mapping[str, Any] | None = None,
+        weights: Mapping[str, float] | None = None,
+        output: str | int | None = None,
+        radius: float | None = None,
         timeout: float | None = None,
     ) -> Counterexample | NoneNearby | Unknown:
-        """The nearest input with another output: `expected` there, `actual` at `point`.
+        """The nearest input with another output, or with the output `to`.
 
-        Numbers have their distance, as under `l1`, unless the verifier's rule has one of its own.
-        `fixed` inputs stay.
+        `expected` is the output there, and `actual` that at `point`. `fixed` inputs stay, and those
+        in `within` keep to `(low, high)` or to a set. Numbers have their distance, as under `l1`,
+        unless the verifier's rule has one of its own. If time runs out after some such input was
+        found, the answer has a `lower_bound`.
         """
-        point = self.spec.signature.point(point, "the anchor")
-        budget, query = self._budget(timeout), self._query(point, radius)
-        has_numbers = any(field.type.is_ordered for field in self.spec.signature)
-        rule = self.rule if isinstance(self.rule, Hamming) else L1() if has_numbers else Hamming()
+        from cegis.oracles.contrast.explaining import Start
 
-        def work(checker: EquivalenceChecker) -> Counterexample | NoneNearby:
-            spec = checker.spec
-            if not spec.is_function:
-                raise InputError("a contrast needs one `output` that is a function of the inputs")
-            sets = list(spec.allowed.values())
-            here = evaluate([spec.assume, *sets], to_values(query.anchor, query.inputs))
-            if not here[0] or sum(here[1:]) != 1:
-                raise InputError(f"the spec fixes no value of {spec.outputs[0]} at this input")
-            code, bits = list(spec.allowed)[here[1:].index(1)], spec.field_of(spec.outputs[0]).bits
-            constant = {bit: const(code >> place & 1) for place, bit in enumerate(reversed(bits))}
-            answer = checker.answer(
-                constant, rule, query, self._rng, budget, self._held(fixed, query)
-            )
-            return answer if isinstance(answer, Counterexample) else NoneNearby()
+        budget, rule = self._budget(timeout), self._distance_rule
+        if radius is not None and not (isinstance(radius, int | float) and radius >= 0):
+            raise InputError(f"the radius must be a number from 0, not {radius!r}")
+        metric = "l1" if isinstance(rule, L1) else "hamming"
 
-        return self._run(output, work, budget)
+        def work() -> Counterexample | NoneNearby:
+            search = self._search(output, budget)
+            start = Start(search, point)
+            ranking = {"metric": metric, "weights": weights or rule.weights, "radius": radius}
+            return start.answer(search.nearest(start.request(to, fixed, within, **ranking), budget))
+
+        return self._in_turn(work, budget)
+
+    def reason(
+        self, point: Any, *, output: str | int | None = None, timeout: float | None = None
+    ) -> dict[str, Any] | Unknown:
+        """Inputs whose values at `point` alone force its output. None of them can be left out."""
+        from cegis.oracles.contrast.explaining import Start
+
+        budget = self._budget(timeout)
+        return self._in_turn(
+            lambda: Start(self._search(output, budget), point).reason(budget), budget
+        )
+
+    @property
+    def _distance_rule(self) -> Hamming:
+        if isinstance(self.rule, Hamming):
+            return self.rule
+        return L1() if any(field.type.is_ordered for field in self._signature) else Hamming()
+
+    def _search(self, output: str | int | None, budget: Budget) -> "Search":
+        from cegis.oracles.contrast.explaining import search_for
+
+        if self._ensemble is not None:
+            return self._ensemble
+        if output not in self._searches:
+            checker = self._checker(output, budget)
+            self._searches[output] = search_for(checker, self._rng, self._distance_rule)
+        return self._searches[output]
 
     def cancel(self) -> None:
         """From any thread: make the calls now under way answer Unknown. Later calls work."""
@@ -190,6 +237,7 @@ class Verifier:
         self.cancel()
         with self._lock:
             self._checkers.clear()
+            self._searches.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -200,26 +248,30 @@ class Verifier:
     def _run(
         self, only: Only, work: Callable[[EquivalenceChecker], T], budget: Budget
     ) -> T | Unknown:
+        return self._in_turn(lambda: work(self._checker(only, budget)), budget)
+
+    def _in_turn(self, work: Callable[[], T], budget: Budget) -> T | Unknown:
         try:
             while not self._lock.acquire(timeout=0.02):
                 budget.check()
             try:
-                if not self._has_inputs:
-                    check_assumptions(self.spec, budget)
-                    self._has_inputs = True
-                return work(self._checker(only))
+                if self._closed:
+                    raise CegisError("the verifier is closed")
+                return work()
             finally:
                 self._lock.release()
         except Stopped as stop:
             return Unknown(str(stop))
 
-    def _checker(self, only: Only) -> EquivalenceChecker:
-        if self._closed:
-            raise CegisError("the verifier is closed")
+    def _checker(self, only: Only, budget: Budget) -> EquivalenceChecker:
+        if not self._has_inputs:
+            check_assumptions(self.spec, budget)
+            self._has_inputs = True
         key = output_keys(only)
         if key not in self._checkers:
             if len(self._checkers) >= _MAX_CHECKERS:
                 self._checkers.clear()
+                self._searches.clear()
             self._checkers[key] = EquivalenceChecker(self._part(key), self._backend)
         return self._checkers[key]
 
@@ -244,6 +296,14 @@ class Verifier:
         return ~any_of(
             x for i in places for x in flipped_inputs(fields.fields[i].variables, codes[i])
         )
+
+
+def _ensemble_search(model: Any, inputs: Inputs | None, assume: Assumptions | None) -> "Search":
+    from cegis.oracles.contrast.ensembles import EnsembleSearch
+
+    if assume is not None:
+        raise InputError("an ensemble of trees takes no `assume`; give `contrast` ranges `within`")
+    return EnsembleSearch(read_model(model, inputs))
 
 
 def _fixed(rule: Rule, checker: EquivalenceChecker, functions: Functions) -> Rule:

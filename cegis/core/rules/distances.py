@@ -8,7 +8,8 @@ from cegis.logic.bitsets import evaluate
 from cegis.logic.fields import Signature
 from cegis.logic.formula import FALSE, Formula, any_of, at_most
 from cegis.logic.points import to_values
-from cegis.logic.types import BOOL, Bus
+from cegis.logic.types import BOOL, Bus, Float
+from cegis.runtime.errors import InputError
 from cegis.solvers.engine import flipped_inputs
 
 
@@ -46,6 +47,8 @@ def field_metric(
         flips, whole = flipped_inputs(field.variables, code), weight * 10**decimals
         if isinstance(field.type, Bus) or field.type == BOOL:
             parts += [(flip, whole) for flip in flips]
+        elif absolute and isinstance(field.type, Float):
+            raise InputError(f"here l1 needs a range for `{field}`; declare one, as in 0.0..99.9")
         elif absolute and field.type.is_ordered:
             value = words.Integer((*field.variables[::-1], FALSE), 0, (1 << field.type.width) - 1)
             gap = (

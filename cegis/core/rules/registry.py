@@ -38,7 +38,7 @@ def get_rule(
     that comes from a spec file or a log must be checked against RULE_NAMES first.
     """
     if isinstance(weights, str):
-        weights = _parse_weights(weights)
+        weights = parse_weights(weights)
     if weights is not None and rule not in ("hamming", "weighted", "l1"):
         raise InputError("weights go with the rule 'weighted'")
     if ties not in (None, "smallest", "random"):
@@ -58,7 +58,7 @@ def get_rule(
     return load_plugin(rule, Rule, "rule", RULE_NAMES)
 
 
-def _parse_weights(text: str) -> dict[str, int]:
+def parse_weights(text: str) -> dict[str, int]:
     weights = {}
     for item in text.split(","):
         name, _, weight = item.rpartition("=")

@@ -29,7 +29,7 @@ from cegis.logic.fields import Field
 from cegis.logic.points import Cube
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Address, Bus
+from cegis.logic.types import BOOL, Address, Bus, Float
 from cegis.runtime.errors import InputError
 
 _SIGN = 1 << 63
@@ -47,6 +47,8 @@ class _C(Dialect):
             return self._enums[field][code]
         if field.type == BOOL:
             return self.constants[code]
+        if isinstance(field.type, Float):
+            return f"{field.type.value(code):.8e}f"
         if field.type.is_dense:
             return repr(float(field.type.value(code)))
         if isinstance(field.type, Address | Bus):
@@ -90,7 +92,11 @@ def _code(spec: Spec, programs: Programs, name: str | None, storage: str) -> lis
         for f in fields
     }
     lines = renaming_comments(inputs.items(), "//")
-    lines += [f"// {note}" for f in fields if not f.type.is_dense and (note := integer_note(f))]
+    lines += [
+        f"// {note}"
+        for f in fields
+        if types[f] not in ("float", "double") and (note := integer_note(f))
+    ]
     lines.append("#include <stdbool.h>")
     if any(field.type != BOOL for field in fields):
         lines.append("#include <stdint.h>")
@@ -124,6 +130,8 @@ def _function_names(programs: Programs, name: str | None) -> dict[str, str]:
 
 def _scalar_type(field: Field) -> str:
     """Numbers get 32 bits at least, so that a value out of range is not wrapped into it."""
+    if isinstance(field.type, Float):
+        return "float"
     if field.type == BOOL or field.type.is_dense:
         return "bool" if field.type == BOOL else "double"
     low, high = integer_range(field.type)

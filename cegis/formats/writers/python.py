@@ -18,6 +18,7 @@ from cegis.logic.types import (
     Bus,
     Duration,
     Enum,
+    Float,
     Nullable,
     Number,
     Protocol,
@@ -31,7 +32,7 @@ from cegis.runtime.errors import InputError
 _LINE = 100  # characters
 _USED = frozenset({"int", "float", "str", "tuple", "list", "cache", "Literal"})
 _ADDRESS_NAMES = ("IPv4Address", "IPv6Address", "ip_address", "ip_network")
-_RESERVED = keywords.PYTHON | _USED | {"round", *_ADDRESS_NAMES}
+_RESERVED = keywords.PYTHON | _USED | {"round", "array", *_ADDRESS_NAMES}
 
 
 class _Python(Dialect):
@@ -107,6 +108,8 @@ def _preamble(fields: list[Field], programs: Programs) -> list[str]:
     mentioned = " ".join(annotations)
     has_addresses = any(isinstance(field.type, Address) for field in fields)
     lines = []
+    if any(isinstance(field.type, Float) for field in fields):
+        lines.append("from array import array")
     if has_addresses:
         used = [name for name in _ADDRESS_NAMES if name.islower() or name in mentioned]
         lines += ["from functools import cache", f"from ipaddress import {', '.join(used)}"]
@@ -128,6 +131,8 @@ def _function(name: str, signature: Signature, program: Program, dialect: Dialec
         own = dialect.names[field.name]
         if isinstance(field.type, Address):
             lines.append(f"    {own} = ip_address({own})")
+        elif isinstance(field.type, Float) and field.name in tested:
+            lines.append(f'    {own} = array("f", [{own}])[0]  # rounded to a float32')
         elif _has_decimals(field.type) and field.name in tested:
             lines.append(f"    {own} = round({own}, {field.type.scale})  # as it is declared")
     definitions, rules, last = dialect.body(program)

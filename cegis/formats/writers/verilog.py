@@ -32,7 +32,8 @@ from cegis.logic.formula import Formula
 from cegis.logic.points import Cube
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Address, Bus, Type
+from cegis.logic.types import BOOL, Address, Bus, Float, Type
+from cegis.runtime.errors import InputError
 
 _ESCAPABLE = r"[A-Za-z0-9_][A-Za-z0-9_\[\]<>=.+:?-]*"
 _CHAIN = 200  # rules in one expression: parsers recurse along it
@@ -70,6 +71,9 @@ def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
     given = fields_in(signatures_of(spec, programs))
     if set(given) <= set(spec.signature):
         given = list(spec.signature)  # also those that no output reads
+    for field in given:
+        if isinstance(field.type, Float):
+            raise InputError(f"Verilog has no type for `{field}`; declare a range, as in 0.0..99.9")
     results = {output: Field(output, program.type) for output, program in programs.items()}
     fields = dict.fromkeys([*given, *results.values()])
     lists = {output: p for output, p in programs.items() if isinstance(p, RuleList)}

@@ -9,7 +9,7 @@ from cegis.runtime.errors import InputError
 from cegis.runtime.files import JsonLinesWriter, StrPath, same_file, write_atomically
 
 _FREE_TO_CHANGE = ("minimize", "share")  # they do not affect what was asked
-_OF_SOME_ORACLES = ("function", "examples", "pairs", "oracle_rule", "fidelity")
+_OF_SOME_ORACLES = ("function", "protocol", "examples", "pairs", "oracle_rule", "fidelity")
 _ADDED_LATER = ("synthesizer", "policy")  # a log that lacks them suits any
 
 

@@ -113,7 +113,12 @@ def logged_queries(log: LogFile, problem: Problem) -> list[QueryRecord]:
     queries = []
     for line, record in log.events:
         with reading_record(log, line):
-            if record["event"] == "query" and set(record["candidate"]) == set(problem.outputs):
+            if record["event"] != "query":
+                continue
+            if problem.promise is not None:
+                if (record["output"],) == problem.outputs:
+                    queries.append(QueryRecord(log, line, record, was_answered=True))
+            elif set(record["candidate"]) == set(problem.outputs):
                 was_answered = record["answer"]["status"] != Unknown.status
                 queries.append(QueryRecord(log, line, record, was_answered))
     return queries

@@ -1,5 +1,6 @@
 """What a synthesis found, and why it ended."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal
 
@@ -54,6 +55,9 @@ class OutputResult:
     queries: int = 0
     reason: str | None = None  # why there is no program, or no proof of minimality
     witness: tuple[Example, ...] = ()  # if unrealizable: examples that nothing satisfies together
+    # If a run on counterfactuals stopped: the program is only its best guess, and is proved right
+    # on at least this share of the inputs.
+    certified: float | None = None
 
     @property
     def size(self) -> int | None:
@@ -73,6 +77,8 @@ class OutputResult:
             "lower_bound": self.lower_bound,
             "queries": self.queries,
         }
+        if self.certified is not None:
+            record["certified"] = self.certified
         if self.reason is not None:
             record["reason"] = self.reason
         if self.status == "unrealizable":
@@ -124,6 +130,8 @@ class Result:
                 found.append(
                     f"{output.name} was only sampled, and is not verified: {output.reason}"
                 )
+            if output.certified is not None:
+                found.append(f"{output.name} is a guess that is {certified_text(output.certified)}")
         if self.held:
             values = ", ".join(f"{name}={value}" for name, value in self.held.items())
             found.append(f"this holds only with {values}, which was not varied")
@@ -168,6 +176,11 @@ class Result:
         if self.reading is not None:
             record["reading"] = self.reading
         return record | {"outputs": [output.to_json() for output in self.outputs]}
+
+
+def certified_text(share: float) -> str:
+    """Rounded down, since it is a bound."""
+    return f"certified on at least {min(math.floor(share * 1000), 999) / 10:g}% of the inputs"
 
 
 class Interrupted(KeyboardInterrupt):

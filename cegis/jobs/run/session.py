@@ -91,14 +91,19 @@ class Session:
         oracle = self._oracle
         spec = oracle.groups[problem.outputs] if isinstance(oracle, SpecOracle) else None
         asked = logged_queries(earlier, problem) if earlier else []
-        if earlier and self._is_of_another_oracle(earlier):
+        if earlier and problem.promise is None and self._is_of_another_oracle(earlier):
             asked = [query.without_acceptance() for query in asked]
-        self._counter.counts[EQUIVALENCE] += len(asked)
-        return self._task_type(problem, spec, self._settings, self._counter, asked)
+        if problem.promise is None:
+            self._counter.counts[EQUIVALENCE] += len(asked)
+            return self._task_type(problem, spec, self._settings, self._counter, asked)
+        from cegis.jobs.run.contrast_task import ContrastTask
+
+        self._counter.counts[problem.promise.kind] += len(asked)
+        return ContrastTask(problem, spec, self._settings, self._counter, asked)
 
     def _add_workers(self, stack: ExitStack) -> None:
         count = min(self._settings.jobs, len(self._tasks))
-        if isinstance(self._oracle, SpecOracle) and count > 1:
+        if isinstance(self._oracle, SpecOracle) and EQUIVALENCE in self._oracle.kinds and count > 1:
             from cegis.jobs.run.parallel import Workers
 
             self._schedule.workers = Workers(count, self._oracle, self._counter)
@@ -116,10 +121,6 @@ class Session:
         """If the answer cannot be true, this raises and the question stays open."""
         if self._pending is None:
             raise InputError("no question awaits an answer: ask() first")
-        if not isinstance(answer, Answer):
-            raise InputError(
-                f"an answer is Verified(), a Counterexample or the like, not {answer!r}"
-            )
         task, question = self._pending
         round, self._pending = task.tell(question, answer), None
         self._schedule.finish(None)
@@ -147,6 +148,8 @@ class Session:
     def close(self) -> Result:
         """End the run where it stands, and its log. A finished session has closed itself."""
         if self._final is None:
+            for task in self._tasks:
+                task.keep_guess()
             self._final, self._pending = self.result, None
             with self._resources:
                 self._steps.close()

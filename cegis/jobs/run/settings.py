@@ -9,7 +9,7 @@ from cegis.core.history import History
 from cegis.core.oracle import Oracle
 from cegis.core.policy import QueryPolicy
 from cegis.core.program_class import ProgramClass
-from cegis.core.questions import Problem
+from cegis.core.questions import EQUIVALENCE, Problem
 from cegis.core.rules.registry import get_rule, require_weighted_inputs, setting_warnings
 from cegis.core.rules.rule import Rule, depends_on_history
 from cegis.core.synthesizer import Synthesizer
@@ -21,7 +21,7 @@ from cegis.oracles.spec_oracle import SpecOracle
 from cegis.runtime.budget import Budget
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import with_defaults
-from cegis.runtime.plugins import is_builtin
+from cegis.runtime.plugins import is_builtin, load_plugin
 from cegis.synthesis.classes.registry import get_class, make_class
 from cegis.synthesis.policies import get_policy
 from cegis.synthesis.synthesizers.registry import get_synthesizer
@@ -36,6 +36,7 @@ class Settings:
     program_class: str | ProgramClass | None  # None: dnf, or dl for an output that is not bool
     synthesizer: Synthesizer
     policy: QueryPolicy
+    learner: Any  # a `ContrastLearner`, or None for the built-in one
     width: int | None
     max_size: int | None
     cost: str
@@ -158,6 +159,7 @@ def settings_for(oracle: Oracle, options: Mapping[str, Any]) -> tuple[Settings, 
         "program_class": kind and get_class(kind),
         "synthesizer": get_synthesizer(values["synthesizer"]),
         "policy": get_policy(values["policy"]),
+        "learner": values["learner"] and _learner(values["learner"], oracle),
         "rule": rule,
         "anchor": anchor if rule.uses_anchor else None,
         "radius": values["radius"] if rule.uses_anchor or rule.uses_radius else None,
@@ -169,6 +171,14 @@ def settings_for(oracle: Oracle, options: Mapping[str, Any]) -> tuple[Settings, 
     if spec is not None and spec.grammars and settings.class_name != "expr":
         warnings.append(f"the class {settings.class_name} ignores the spec's grammar")
     return settings, warnings
+
+
+def _learner(given: object, oracle: Oracle) -> object:
+    from cegis.core.contrast.loop import ContrastLearner
+
+    if EQUIVALENCE in oracle.kinds:
+        raise InputError("a learner goes with the protocols contrast and membership")
+    return load_plugin(given, ContrastLearner, "learner")  # type: ignore[type-abstract]
 
 
 def _spec_settings(spec: Spec | None, given: Mapping[str, Any]) -> dict[str, Any]:

@@ -26,6 +26,7 @@ from cegis.jobs.run.settings import Settings
 from cegis.logic.formula import Formula
 from cegis.logic.spec import Spec
 from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.errors import InputError
 from cegis.runtime.plugins import is_builtin
 from cegis.solvers.point_set import PointSet
 from cegis.synthesis.synthesizers.joint import ValueSearch
@@ -48,6 +49,7 @@ class Progress:
     minimal: bool = False
     lower_bound: int | None = None
     witness: tuple[Example, ...] = ()
+    certified: float | None = None
     settled: bool = False  # more time for minimising would change nothing
     check_seconds: float = 0.0
     constraints: list[tuple[int, Formula]] = Factory(list)  # learned about a relation
@@ -88,6 +90,9 @@ class Task:
                     self._explain(budget.within(_EXPLAIN_SECONDS))
         del self._loop  # its tables and solvers are large
 
+    def keep_guess(self) -> None:
+        """The run is ending early. A task whose guesses are of use without a proof reports one."""
+
     def _begin(self) -> None:
         self.progress.reason = "interrupted"
         if self._counter.log is not None and not self.progress.queries:
@@ -124,6 +129,9 @@ class Task:
                 raise Stopped(last.reason)
 
     def tell(self, question: Question, answer: Answer) -> Round[Answer]:
+        if not isinstance(answer, Answer):
+            cause = f"an answer is Verified(), a Counterexample or the like, not {answer!r}"
+            raise InputError(cause)
         history, seconds = self._loop.history, self._counter.waited
         round = round_of(question, answer, self.problem.care)
         # A verifier of the caller's may follow any rule, and a list certifies more than its head.
@@ -277,4 +285,5 @@ class Task:
                 queries=progress.queries,
                 reason=progress.reason,
                 witness=progress.witness,
+                certified=progress.certified,
             )

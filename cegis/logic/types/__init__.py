@@ -5,6 +5,7 @@ from cegis.logic.types.bits import BOOL, Bool, Bus
 from cegis.logic.types.dates import Date, Time
 from cegis.logic.types.durations import DateTime, Duration
 from cegis.logic.types.enums import AnyName, Enum
+from cegis.logic.types.floats import Float
 from cegis.logic.types.network import Address, Port, Protocol
 from cegis.logic.types.nullable import NULLABLE_BOOL, Nullable, null_code, with_null, without_null
 from cegis.logic.types.numbers import AnyNumber, Number, ObservedNumber, decimals
@@ -25,6 +26,7 @@ NAMED_TYPES: dict[str, Type] = {
         Address(None),
         Protocol(),
         Port(),
+        Float(32),
     )
 }
 
@@ -41,6 +43,7 @@ __all__ = [
     "DateTime",
     "Duration",
     "Enum",
+    "Float",
     "Nullable",
     "Number",
     "ObservedNumber",

@@ -1,0 +1,1 @@
+"""Fitted decision trees and their ensembles, exact in their own floating-point arithmetic."""

@@ -1,0 +1,1 @@
+"""Decision trees as guesses at a function that is known through counterfactuals."""
