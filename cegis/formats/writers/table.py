@@ -121,11 +121,26 @@ class _Table:
             spellings.get(box[index]) or _with_zeros(cell_text(field.type, box[index]), source)
             for box, _ in self.rows
         ]
+        if source and is_spelled:
+            cells = self._as_written(source, cells)
         if source and is_spelled and (source.kind != "text" or all(map(_is_one_name, cells))):
             return [_kept_header(field, source), *cells]
         quotes = field.type.is_open and not is_spelled
         plain = [cell_text(field.type, box[index], quotes=quotes) for box, _ in self.rows]
         return [_declared_header(field), *plain]
+
+    def _as_written(self, source: Column, cells: Cells) -> Cells:
+        """A rule that survives keeps its own cell, though others spell that test differently."""
+        table = self.spec.table
+        if not isinstance(table, RuleTable) or table.signature != self.signature:
+            return cells
+        old = {row.box: row for row in filter(None, [table.default, *reversed(table.rows)])}
+        kept = list(cells)
+        for index, (box, _) in enumerate(self.rows):
+            cell = source.cells[old[box].number - 1] if box in old else ""
+            if cell == "-" or (cell and _can_be_kept(cell, source) and not _RELATIVE.search(cell)):
+                kept[index] = cell
+        return kept
 
     def _output(self, index: int, is_spelled: bool) -> Cells:
         field = self.outputs[index]

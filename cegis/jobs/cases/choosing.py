@@ -6,11 +6,13 @@ from itertools import islice
 from cegis.jobs.cases.goals import Goal
 from cegis.logic.boxes import Box
 from cegis.logic.points import ones_of
+from cegis.solvers.diagram import Diagram
 from cegis.synthesis.minimize.boxes.geometry import Overlaps
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points
 
 _REINDEXED = 64  # boxes that may wait outside the index
 _TRIES = 400  # cases that a goal is tried on; a missed one only costs a case more
+_SAT_TRIES = 4  # where each try is a call of a solver
 
 
 class Chooser:
@@ -18,13 +20,14 @@ class Chooser:
 
     def __init__(self, sets: BoxSets) -> None:
         self._sets = sets
+        self._tries = _TRIES if isinstance(sets.space, Diagram) else _SAT_TRIES
         self.cases: list[Points] = []
         self._boxes: list[Box] = []
         self._members: dict[Box, list[int]] = {}  # the cases that started within each box
         self._index, self._indexed = Overlaps(sets.types, []), 0
 
     def add(self, goal: Goal) -> None:
-        for case in islice(self._candidates(goal.box), _TRIES):
+        for case in islice(self._candidates(goal.box), self._tries):
             self._sets.spend(1)
             if both := self.cases[case] & goal.points:
                 self.cases[case] = both

@@ -7,9 +7,11 @@ from typing import NamedTuple
 from cegis.jobs.decisions.decider import FREE, NOBODY, Choice, Outcome, Split
 from cegis.jobs.decisions.lists import Branch, ListDecider
 from cegis.jobs.decisions.reading import stated_list
-from cegis.jobs.decisions.regions import cover, united
+from cegis.jobs.decisions.regions import cover, smallest, united
 from cegis.logic.fields import Field
+from cegis.logic.names import quote
 from cegis.logic.spec import Spec
+from cegis.runtime.errors import InputError
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points
 
 MAX_RULES = 1000  # of one output; a sum of two fields can need millions
@@ -30,6 +32,9 @@ class Plan(NamedTuple):
 
 def plan_for(sets: BoxSets, spec: Spec, split: Split, place: int, output: Field) -> Plan:
     """Code keeps the order of its lines. Otherwise either end may be the better default."""
+    if impossible := split.outcomes[place].get(Choice(frozenset())):
+        at = sets.signature.text(smallest(sets, impossible))
+        raise InputError(f"no value of {quote(output.name)} meets the spec at {at}", spec.source)
     values = [(v, p) for v, p in split.outcomes[place].items() if not isinstance(v, Choice)]
     cells, care = [], sets.empty
     for region in split.regions.values():
@@ -40,24 +45,27 @@ def plan_for(sets: BoxSets, spec: Spec, split: Split, place: int, output: Field)
     has_lines = set(split.regions) != {NOBODY}
     if not has_lines and (written := stated_list(spec, output.name)):
         return Plan(written, care)
-    plan = _covered(sets, output, cells, care)
-    if plan.is_whole or has_lines:
+    plan, boxes = _covered(sets, output, cells, care, MAX_RULES)
+    if has_lines:
         return plan
-    backward = _covered(sets, output, cells[::-1], care)
-    return backward if backward.is_whole else plan
+    backward, fewer = _covered(sets, output, cells[::-1], care, boxes)
+    return backward if backward.is_whole and (fewer < boxes or not plan.is_whole) else plan
 
 
-def _covered(sets: BoxSets, output: Field, cells: Cells, care: Points) -> Plan:
-    """A rule may overlap earlier ones, as a branch of an `if` does."""
+def _covered(
+    sets: BoxSets, output: Field, cells: Cells, care: Points, most: int
+) -> tuple[Plan, int]:
+    """With its number of boxes. A rule may overlap earlier ones, as a branch of an `if` does."""
     later = care
-    most = max(MAX_RULES // max(len(cells) - 1, 1), _LEAST_RULES)
-    branches, is_whole = [], True
+    branches, is_whole, total = [], True, 0
     for value, points in cells[:-1]:
         later ^= points
-        boxes = list(islice(cover(sets, points, later), most + 1))
-        is_whole &= len(boxes) <= most
+        room = max(most - total, _LEAST_RULES)
+        boxes = list(islice(cover(sets, points, later), room + 1))
+        is_whole &= len(boxes) <= room
+        total += len(boxes)
         branches += [Branch(box, (value,), NOBODY) for box in united(boxes)]
     default = cells[-1][0] if cells else FREE
     branches.append(Branch((None,) * len(sets.types), (default,), NOBODY))
     rules = ListDecider(sets.signature, (output,), tuple(branches))
-    return Plan(rules, care, cells, is_written=False, is_whole=is_whole)
+    return Plan(rules, care, cells, is_written=False, is_whole=is_whole), total

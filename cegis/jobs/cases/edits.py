@@ -13,7 +13,7 @@ _UNIT = 10  # codes of an undeclared number, in one step of its constants' last 
 
 
 class Slip(NamedTuple):
-    test: Test | None  # what the test becomes; None if it is dropped
+    test: Test  # what the test becomes
     is_threshold: bool = False  # then both of its sides are tried, even if it changes nothing
 
 
@@ -24,19 +24,16 @@ def slips_of(type: Type, test: Test) -> Iterator[Slip]:
     elif isinstance(type, Nullable):
         values, holds_null = split_null(type, test)
         for inner, is_threshold in slips_of(type.base, values):
-            if inner is not None:
-                yield Slip(join_null(type, inner, holds_null), is_threshold)
+            yield Slip(join_null(type, inner, holds_null), is_threshold)
         if holds_null:
             yield Slip(values)
     elif test.negated:
         for inner, is_threshold in slips_of(type, test.complement(type)):
-            if inner is not None:
-                yield Slip(inner.complement(type), is_threshold)
+            yield Slip(inner.complement(type), is_threshold)
     else:
         yield from _moved_ends(type, test)
         yield from _other_patterns(type, test)
         yield from _without_a_member(type, test)
-    yield Slip(None)
 
 
 def _without_a_name(type: Type, test: Test) -> Iterator[Slip]:
@@ -86,7 +83,6 @@ def _other_patterns(type: Type, test: Test) -> Iterator[Slip]:
         if is_prefix and places:
             block = Test(((value, min(value | mask ^ type.mask, type.count - 1)),))
             for slip in _moved_ends(type, block):
-                assert slip.test is not None
                 yield Slip(Test.of([*test.spans, *slip.test.spans], others), True)
             if places[0]:
                 half = 1 << places[0] - 1

@@ -4,11 +4,11 @@ An edit of a rule's test moves some inputs into the rule or out of it. It shows 
 that no earlier rule takes, and to which the later rules give another outcome.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from cegis.jobs.cases.edits import slips_of
-from cegis.jobs.decisions.decider import Choice, Outcomes
+from cegis.jobs.decisions.decider import Choice
 from cegis.jobs.decisions.lists import ListDecider
 from cegis.logic.boxes import Box
 from cegis.logic.points import ones_of
@@ -31,58 +31,62 @@ def goals_of(sets: BoxSets, rules: ListDecider, care: Points) -> Iterator[Goal]:
 
 
 def _goals_of_branch(sets: BoxSets, rules: ListDecider, place: int, care: Points) -> Iterator[Goal]:
-    box, outcomes, _ = rules.branches[place]
-    is_last = place == len(rules.branches) - 1
-    # No single edit reaches an input that fails two of the rule's tests.
-    loosened = [replaced(box, field, None) for field, test in enumerate(box) if test]
-    reach, near = sets.empty, 0
-    for wider in loosened or [box]:
-        reach |= sets.box(wider)
-        near |= rules.overlaps(wider)
-    near &= ~(1 << place)
-    earlier = near & (1 << place) - 1
-    reach &= care
-    untaken = sets.outside(reach, (rules.branches[other].box for other in ones_of(earlier)))
+    box = rules.branches[place].box
     own = sets.box(box)
-    if is_last:
-        yield Goal(untaken, box)
+    if place == len(rules.branches) - 1:
+        yield Goal(sets.outside(care, (branch.box for branch in rules.branches[:-1])), box)
         return
-    if rules.is_ordered:
-        reach, near = untaken, near ^ earlier
-    lost, gained = _effects(sets, rules, outcomes, reach, near)
-    yield from _goals_of_tests(sets, box, reach, lost & own | minus(gained, own))
-    yield Goal(lost & own, box)  # the rule is dropped
+    slips = [
+        (field, slip)
+        for field, test in enumerate(box)
+        if test is not None
+        for slip in slips_of(sets.types[field], test)
+    ]
+    edited = [replaced(box, field, slip.test) for field, slip in slips]
+    reach, shows = _effects(sets, rules, place, [box, *edited], care)
+    shown = sets.empty
+    for (field, slip), other in zip(slips, edited, strict=True):
+        sets.spend(6)
+        moved, wider = own ^ sets.box(other), replaced(box, field, None)
+        if points := shows & moved:
+            shown |= points
+            yield Goal(points, wider)
+        elif slip.is_threshold:
+            yield Goal(reach & moved, wider, is_edit=False)
+    for wider in (replaced(box, field, None) for field, test in enumerate(box) if test):
+        # A dropped test reaches far, which is dear. But it shows wherever a smaller slip does.
+        moved = minus(sets.box(wider), own)
+        yield Goal(shown & moved or _effects(sets, rules, place, [wider], care)[1] & moved, wider)
+    yield Goal(shows & own, box)  # the rule is dropped
     yield Goal(reach & own, box)  # its outcome is changed
 
 
 def _effects(
-    sets: BoxSets, rules: ListDecider, outcomes: Outcomes, reach: Points, others: int
+    sets: BoxSets, rules: ListDecider, place: int, boxes: Sequence[Box], care: Points
 ) -> tuple[Points, Points]:
-    """Where a case would notice that a rule has ceased to match, and where that it has begun to."""
+    """The points of the boxes that get as far as the rule, and those of them at which a case would
+    notice if the rule ceased to match, or began to."""
+    box, outcomes, _ = rules.branches[place]
+    reach, near = sets.empty, 0
+    for other in boxes:
+        reach |= sets.box(other)
+        near |= rules.overlaps(other)
+    reach &= care
+    near &= ~(1 << place)
+    if rules.is_ordered:
+        earlier = near & (1 << place) - 1
+        reach = sets.outside(reach, (rules.branches[index].box for index in ones_of(earlier)))
+        near ^= earlier
     lost, gained = sets.empty, sets.empty
-    for outcome, partition in zip(outcomes, rules.outcomes(sets, reach, others), strict=True):
+    for outcome, partition in zip(outcomes, rules.outcomes(sets, reach, near), strict=True):
         exposed = reach
         if isinstance(outcome, Choice) and not rules.is_ordered:  # it only hides the default
-            boxes = [rules.branches[other].box for other in ones_of(others)]
-            exposed = sets.outside(reach, boxes[:-1])
-        for other, points in partition.items():
-            if other != outcome and not isinstance(outcome, Choice):
+            *others, _ = (rules.branches[index].box for index in ones_of(near))
+            exposed = sets.outside(reach, others)
+        for instead, points in partition.items():
+            if instead != outcome and not isinstance(outcome, Choice):
                 lost |= points
-            if other != outcome and not isinstance(other, Choice):
+            if instead != outcome and not isinstance(instead, Choice):
                 gained |= points & exposed
-    return lost, gained
-
-
-def _goals_of_tests(sets: BoxSets, box: Box, reach: Points, shows: Points) -> Iterator[Goal]:
-    for field, test in enumerate(box):
-        if test is None:
-            continue
-        wider = replaced(box, field, None)
-        sensitive, reached = shows & sets.box(wider), reach & sets.box(wider)
-        for edited, is_threshold in slips_of(sets.types[field], test):
-            sets.spend(6)
-            moved = sets.test(field, test) ^ (sets.test(field, edited) if edited else sets.full)
-            if points := sensitive & moved:
-                yield Goal(points, wider)
-            elif is_threshold:
-                yield Goal(reached & moved, wider, is_edit=False)
+    own = sets.box(box)
+    return reach, lost & own | minus(gained, own)

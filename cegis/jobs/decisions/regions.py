@@ -17,6 +17,7 @@ from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
 from cegis.synthesis.minimize.effort import Effort
 
 T = TypeVar("T")
+_WIDTH_CLASS = 8  # bits: fields of about one width keep their order
 _BOXES = 4000  # the room that a diagram gets before a SAT solver takes over: some 200 MB
 
 
@@ -24,6 +25,10 @@ def with_sets(signature: Signature, work: Callable[[BoxSets], T], budget: Budget
     """Do the work on a decision diagram, or if that explodes, again with a SAT solver."""
 
     def on(space: Space) -> T:
+        # Protocols and ports above addresses make an access list's diagram several times smaller.
+        fields = sorted(signature, key=lambda field: (field.type.width - 1) // _WIDTH_CLASS)
+        if isinstance(space, Diagram) and tuple(fields) != signature.fields:
+            space.reorder([bit for field in fields for bit in field.bits])
         return work(BoxSets(signature, space, Effort(sys.maxsize, budget)))
 
     return on_some_space(signature.bits, on, budget, boxes=_BOXES)
@@ -35,9 +40,14 @@ def without_nulls(sets: BoxSets, points: Points) -> Points:
 
 def smallest(sets: BoxSets, points: Points) -> int:
     """Of a set that is not empty. An input with a null is taken only if there is no other."""
-    point = sets.space.lowest(without_nulls(sets, points) or points)
-    assert point is not None
-    return point
+    points = without_nulls(sets, points) or points
+    if not isinstance(sets.space, Diagram):
+        return sets.space.lowest(points) or 0
+    codes = []
+    for field in range(len(sets.types)):  # the diagram may have them in another order
+        code, points = sets.extreme(points, field, 0)
+        codes.append(code)
+    return sets.signature.join(codes)
 
 
 def weight(sets: BoxSets, points: Points) -> int:

@@ -7,7 +7,7 @@ from attrs import frozen
 
 from cegis.jobs.decisions.regions import cover, united
 from cegis.logic.boxes import Box, Test, tests_in
-from cegis.logic.field_notation import box_text, text_of_test
+from cegis.logic.field_notation import box_text, clause_text, text_of_test
 from cegis.logic.fields import Signature
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus, replaced
 
@@ -55,6 +55,8 @@ class Condition:
         return " & ".join(parts) or "true"
 
     def _excluded(self, box: Box) -> str:
+        if self.signature.has_only_bools:
+            return clause_text(self.signature, box)
         if tests_in(box) > 1:
             return f"!({box_text(self.signature, box)})"
         field, test = next((f, test) for f, test in zip(self.signature, box, strict=True) if test)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cegis.jobs.decisions.decider import GAP
 from cegis.jobs.diff.result import DiffResult, Entry
 
 _NAMED_RULES = 4  # of one side of an entry
@@ -44,6 +45,8 @@ def markdown_lines(result: DiffResult, old: str, new: str) -> Iterator[str]:
 
 
 def _decided(outcome: str, rules: str) -> str:
+    if rules == GAP.name:
+        return f"{_cell(outcome)} (no rule matches)"
     return f"{_cell(outcome)} by {_cell(rules)}" if rules else _cell(outcome)
 
 
@@ -66,6 +69,8 @@ def _inputs(count: int) -> str:
 
 def _by(entry: Entry, side: int) -> str:
     rules = _rules(entry, side)
+    if rules == GAP.name:
+        return " (no rule matches)"
     return f" by {rules}" if rules else ""
 
 
