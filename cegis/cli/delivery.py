@@ -13,6 +13,7 @@ from typer import Exit
 from cegis import formats
 from cegis.cli.shared import EXIT_CODES, Clock, warn
 from cegis.cli.summary import summary
+from cegis.formats.functions.naming import split_path
 from cegis.formats.reading import format_by_extension
 from cegis.formats.writing import check_writable, emit_format, with_remarks
 from cegis.jobs.logs.opening import spec_for_log
@@ -61,7 +62,8 @@ class Delivery:
         if file is not None:
             if os.path.isdir(file) or not (check or os.path.isdir(os.path.dirname(file) or ".")):
                 raise InputError("cannot write: it is a folder, or its folder does not exist", file)
-            refuse_overwriting(file, spec_file)
+            function = split_path(spec_file)
+            refuse_overwriting(file, function[0] if function else spec_file)
             inferred = formats.format_of_path(file)
             readable = format_by_extension(file, formats.READ_FORMATS)
             if emit is None and inferred is None and readable is not None:

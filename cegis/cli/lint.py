@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 
 from cegis.cli import shared as flags
 from cegis.cli.exits import BAD_INPUT
+from cegis.formats.functions.naming import split_path
 from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.lint.api import MAX_GAPS, lint, read_for_lint
 from cegis.jobs.lint.findings import VERSION, Finding, LintResult
@@ -23,7 +24,9 @@ _EXIT_CODES = {"refused": BAD_INPUT, "faulty": 1, "unknown": 3, "clean": 0}  # t
 
 
 def command(
-    files: Annotated[list[str], Argument(metavar="TABLE...", help="Rule tables or truth tables.")],
+    files: Annotated[
+        list[str], Argument(metavar="TABLE...", help="Rule tables, truth tables, or FILE.py:NAME.")
+    ],
     fix: Annotated[
         bool, Option("--fix", help="Delete the rules that do nothing, in place.")
     ] = False,
@@ -32,6 +35,7 @@ def command(
         Option(metavar="KIND", help="Allow conflict, gap, unreachable or redundant. Repeatable."),
     ] = None,
     max_gaps: Annotated[int, Option(min=1, metavar="N", help="List so many gaps.")] = MAX_GAPS,
+    inputs: flags.Inputs = None,
     format_name: flags.Format = None,
     timeout: flags.Timeout = None,
     as_json: flags.Json = False,
@@ -49,12 +53,12 @@ def command(
     if as_json + as_github + as_sarif > 1:
         raise InputError("choose one of --json, --github and --sarif")
     clock = flags.Clock(timeout)
-    checks = {"skip": skip or (), "max_gaps": max_gaps}
+    checks = {"skip": skip or (), "max_gaps": max_gaps, "inputs": inputs}
     reading = {"format": format_name, **table}
     is_alone, is_text = len(files) == 1, not (as_json or as_github or as_sarif)
     linted = []
     for file in files:
-        name = "<stdin>" if file == "-" else file
+        name = "<stdin>" if file == "-" else (split_path(file) or [file])[0]
         try:
             result = _lint(file, fix, clock, checks, reading)
         except InputError as error:
@@ -82,8 +86,8 @@ def command(
 def _lint(
     file: str, fix: bool, clock: flags.Clock, checks: dict[str, Any], reading: dict[str, Any]
 ) -> LintResult:
-    if fix:  # with no alarm, which could ring after the file is replaced
-        return lint(file, fix=True, timeout=clock.remaining(), **checks, **reading)
+    if fix or split_path(file):  # with no alarm, which could ring after the file is replaced
+        return lint(file, fix=fix, timeout=clock.remaining(), **checks, **reading)
     try:
         with clock.enforced():
             read = read_for_lint(file, **reading)
@@ -119,7 +123,8 @@ def _text(result: LintResult, source: str) -> Iterator[str]:
         elif counts["conflict"] == _PRINTED_CONFLICTS + 1:
             yield f"{source}: more conflicts follow; --json lists them"
     yield from _fillers(result)
-    found = [_counted(count, _NOUNS.get(kind, kind)) for kind, count in counts.items()]
+    nouns = {"unreachable": "unreachable block"} if split_path(source) else _NOUNS
+    found = [_counted(count, nouns.get(kind, kind)) for kind, count in counts.items()]
     summary = ", ".join(found) or ("unknown" if result.incomplete else "no findings")
     if result.fixed:
         summary = f"deleted {_counted(len(result.fixed), 'rule')}, verified; {summary}"

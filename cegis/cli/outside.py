@@ -5,6 +5,7 @@ from functools import partial
 from typing import Annotated, TypedDict
 
 from cegis.core.oracle import Oracle
+from cegis.formats.functions.naming import split_path
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import Option
 from cegis.runtime.plugins import load_attribute, load_plugin
@@ -43,8 +44,11 @@ def check_source(spec_file: str | None, flags: OracleFlags) -> None:
         )
     if flags.keys() & {"known", "epsilon", "delta"} and "oracle_function" not in flags:
         raise InputError("--known, --epsilon and --delta go with --oracle-function")
-    if "inputs" in flags and not flags.keys() & {"ask", "oracle_function", "oracle_counterfactual"}:
-        raise InputError("--inputs goes with --ask, --oracle-function or --oracle-counterfactual")
+    takes_inputs = flags.keys() & {"ask", "oracle_function", "oracle_counterfactual"}
+    if "inputs" in flags and not (takes_inputs or split_path(spec_file)):
+        raise InputError(
+            "--inputs goes with --ask, --oracle-function, --oracle-counterfactual or FILE.py:NAME"
+        )
     if "outputs" in flags and "oracle_counterfactual" not in flags:
         raise InputError("--outputs goes with --oracle-counterfactual")
 

@@ -21,6 +21,7 @@ def command(
     radius: flags.Radius = None,
     ties: flags.Ties = None,
     weights: flags.Weights = None,
+    inputs: flags.Inputs = None,
     format_name: flags.Format = None,
     seed: flags.Seed = 0,
     backend: flags.Backend = "auto",
@@ -30,7 +31,7 @@ def command(
     """Answer one JSON request a line, such as {"program": "a & b"}, until the input ends."""
     if spec_file == "-":
         raise InputError("standard input carries the requests, so the spec must be a file")
-    spec = formats.read_spec(spec_file, format=format_name, **table)
+    spec = formats.read_spec(spec_file, format=format_name, inputs=inputs, **table)
     chosen = flags.rule_from_flags(rule, ties, weights, spec)
     with Verifier(spec, rule=chosen, backend=backend, seed=seed) as verifier:
         flags.warn(verifier.warnings)

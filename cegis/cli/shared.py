@@ -51,6 +51,10 @@ Only = Annotated[
 Format = Annotated[
     str | None, Option("--format", metavar="NAME", help="The spec's format, if not its extension.")
 ]
+Inputs = Annotated[
+    str | None,
+    Option(metavar="FIELDS", help='Types for the parameters of FILE.py:NAME, as "age: 0..120".'),
+]
 Timeout = Annotated[float | None, Option(min=0, metavar="S", help="Seconds for the whole command.")]
 Seed = Annotated[int, Option(metavar="N", help="Seed of random choices.")]
 Backend = Annotated[str, Option(metavar="auto|table|sat|z3", help="The verifier's back end.")]

@@ -21,14 +21,17 @@ from cegis.runtime.errors import InputError
 
 def command(
     spec_file: Annotated[
-        str | None, Argument(metavar="SPEC", help="A spec file, or - for standard input.")
+        str | None,
+        Argument(metavar="SPEC", help="A spec file, FILE.py:NAME, or - for standard input."),
     ] = None,
     formula: Annotated[
         str | None, Option("-e", "--expression", metavar="FORMULA", help="A formula, not a SPEC.")
     ] = None,
     inputs: Annotated[
         str | None,
-        Option(metavar="NAMES", help='For -e: their order, as a,b,c, or types, as "age: 0..120".'),
+        Option(
+            metavar="NAMES", help='For -e or FILE.py:NAME: types, as "age: 0..120", or an order.'
+        ),
     ] = None,
     format_name: flags.Format = None,
     *,
@@ -45,14 +48,12 @@ def command(
     clock = flags.Clock(options.get("timeout"))
     if (spec_file is None) == (formula is None):
         raise InputError('give either SPEC or -e "FORMULA"')
-    if inputs is not None and formula is None:
-        raise InputError("--inputs goes with -e; a SPEC has its own")
     delivery = Delivery.from_flags(output, spec_file)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # also keeps the best result
     try:
         with clock.enforced():
             if spec_file is not None:
-                spec = formats.read_spec(spec_file, format=format_name, **table)
+                spec = formats.read_spec(spec_file, format=format_name, inputs=inputs, **table)
             else:
                 spec = stating(program_text(str(formula)), _declared(inputs))
     except Stopped as stop:

@@ -61,7 +61,10 @@ def command(
         try:
             with clock.enforced():
                 if spec_file is not None:
-                    source = formats.read_spec(spec_file, format=format_name, **table)
+                    inputs = oracle.get("inputs")
+                    source = formats.read_spec(
+                        spec_file, format=format_name, inputs=inputs, **table
+                    )
                 else:
                     stack.enter_context(redirect_stdout(sys.stderr))  # a function may print
                     source = stack.enter_context(outside_oracle(oracle))

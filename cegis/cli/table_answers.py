@@ -28,7 +28,7 @@ def with_origin(
         for row in record["rows"]:
             cells = " ".join(f"{quote(name)}={cell}" for name, cell in row["cells"].items())
             text += f"\n  {spec.source}:{row['line']}: {cells}"
-    for role, rule, line in _deciding_rules(tables, spec, point):
+    for role, rule, line in deciding_rules(tables, spec, point):
         record.setdefault("rules", {})[role] = rule
         text += f"\n  {line}"
     return text
@@ -58,7 +58,7 @@ def with_scope(record: Record, spec: Spec) -> str:
     return f"verified on {record['scope']}; it leaves others open, such as {example}"
 
 
-def _deciding_rules(
+def deciding_rules(
     tables: Mapping[str, RuleTable], spec: Spec, point: int
 ) -> Iterator[tuple[str, Record | None, str]]:
     """For the spec and the candidate: the rule, if any matches, for JSON and as a line of text."""

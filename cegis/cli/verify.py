@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 from typer import Argument, Exit, Option
 
@@ -16,7 +16,7 @@ from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extensi
 from cegis.formats.tables.options import TableKeywords
 from cegis.formats.text import decode, read_bytes
 from cegis.logic.spec import Spec
-from cegis.oracles.forms import program_text
+from cegis.oracles.forms import is_function, program_text
 from cegis.oracles.verifier import Verifier
 from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError
@@ -26,9 +26,14 @@ if TYPE_CHECKING:
 
 
 def command(
-    spec_file: Annotated[str, Argument(metavar="SPEC", help="A spec file or a circuit.")],
+    spec_file: Annotated[
+        str, Argument(metavar="SPEC", help="A spec file, a circuit, or FILE.py:NAME.")
+    ],
     candidate_file: Annotated[
-        str | None, Argument(metavar="[CANDIDATE_FILE]", help="A file of programs, or a circuit.")
+        str | None,
+        Argument(
+            metavar="[CANDIDATE_FILE]", help="A file of programs, a circuit, or FILE.py:NAME."
+        ),
     ] = None,
     program: Annotated[str | None, Option(metavar="TEXT", help="The candidate itself.")] = None,
     rule: flags.RuleName = None,
@@ -44,6 +49,7 @@ def command(
     by_position: Annotated[
         bool, Option("--by-position", help="Match signals by order, not by name.")
     ] = False,
+    inputs: flags.Inputs = None,
     format_name: flags.Format = None,
     candidate_format: Annotated[
         str | None, Option(metavar="NAME", help="The candidate's format, if not its extension.")
@@ -62,6 +68,22 @@ def command(
     clock = flags.Clock(timeout)
     if (candidate_file is None) == (program is None):
         raise InputError("give the candidate either as a file or with --program")
+    if any(map(is_function, (spec_file, candidate_file, program))):
+        if by_position:
+            raise InputError("a function's parameters match by name, and never by position")
+        from cegis.cli.function_answers import verify
+
+        candidate = candidate_file or program_text(program or "")
+        sides = (spec_file, format_name), (candidate, candidate_format)
+        query = {"anchor": anchor, "radius": radius, "fixed": fixed or (), "only": only}
+        settings = {
+            "rule": flags.rule_from_flags(rule, ties, weights, None),
+            "backend": backend,
+            "seed": seed,
+        }
+        _finish(*verify(sides, inputs, table, settings, query, clock), as_json, anchor)
+    if inputs is not None:
+        raise InputError("--inputs goes with a Python function; a SPEC has its own")
     answer: Answer
     warnings: list[str] = []
     readings: dict[str, Any] = {}
@@ -76,7 +98,7 @@ def command(
             chosen = flags.rule_from_flags(rule, ties, weights, spec)
             verifier = Verifier(spec, rule=chosen, backend=backend, seed=seed)
             flags.warn(spec.notes, "note")
-            candidate: Any = program_text(program or "")
+            candidate = program_text(program or "")
             rules = None if draft is None else _table_for(draft, spec)
             flags.warn([f"{rules.source}: {note}" for note in rules.notes] if rules else [], "note")
             if rules is not None:
@@ -116,6 +138,15 @@ def command(
         json.dumps(record | readings | ({"warnings": warnings} if warnings else {}))
         if as_json
         else text
+    )
+    raise Exit(flags.EXIT_CODES[answer.status])
+
+
+def _finish(
+    answer: Answer, record: dict[str, Any], lines: list[str], as_json: bool, anchor: str | None
+) -> NoReturn:
+    print(
+        json.dumps(record) if as_json else "\n  ".join([_text(answer, anchor is not None), *lines])
     )
     raise Exit(flags.EXIT_CODES[answer.status])
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
 
+from cegis.formats.functions.naming import split_path
 from cegis.formats.normal_forms import printed_normal_form
 from cegis.formats.reading import (
     READ_FORMATS,
@@ -97,6 +98,11 @@ def read_programs(
     **table: Any,
 ) -> dict[str, Program]:
     """The programs in a file, by the spec's output names. Outputs that it lacks are absent."""
+    if format is None and split_path(path):
+        from cegis.formats.functions.locating import code_at
+        from cegis.formats.functions.pairs import programs_for
+
+        return programs_for(code_at(path), spec)
     file = CandidateFile.read(path, format)
     return file.programs(spec, file.draft(spec, table), by_position=by_position)
 
@@ -113,6 +119,11 @@ class CandidateFile:
         return cls(
             data, source, format_named(format, _FORMATS) if format else _format_of(data, source)
         )
+
+    @property
+    def is_spec(self) -> bool:
+        """Whether it is in the spec language, and declares its own inputs and outputs."""
+        return self.format == "cegis" and bool(_SPEC_LINE.search(decode(self.data, self.source)))
 
     def draft(self, spec: Spec, table: Mapping[str, Any]) -> "Draft | None":
         """Its rules, if it is a rule table. `table` holds the options given for the spec."""
@@ -225,6 +236,10 @@ def _from_json(text: str, spec: Spec, source: str) -> dict[str, Program]:
 def programs_of(circuit: Spec, spec: Spec, *, by_position: bool = False) -> dict[str, Program]:
     """A circuit's outputs as programs for `spec`. Each is 1 where the circuit requires 1."""
     source = circuit.source
+    if circuit.function is not None:
+        from cegis.formats.functions.pairs import programs_for
+
+        return programs_for(circuit.function.code, spec)
     if (draft := getattr(circuit.table, "draft", None)) is not None:
         from cegis.formats.tables.candidates import table_for
 

@@ -19,6 +19,10 @@ MAX_THRESHOLDS = 1000  # of a table whose tests each get a bit
 MAX_CLASSES = 32  # of a label that gets one output for each
 MAX_WRITTEN_TERMS = 10_000  # for one output of a PLA that is worked out from another form
 MAX_WRITTEN_NODES = 1_000_000  # where nothing can be shared: a network's rule, a grammar's leaf
+MAX_FUNCTION_STEPS = 100_000  # of a Python function, with loops unrolled and calls inlined
+MAX_CALL_DEPTH = 24
+MAX_OPEN_ITERATIONS = 64  # of a `while` loop whose end depends on the inputs
+MAX_FUNCTION_OUTCOMES = 2000
 MAX_Z3_CASES = 50_000  # splits of the arithmetic in one Z3 expression
 
 

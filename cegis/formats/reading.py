@@ -1,5 +1,6 @@
 """Choose the reader for a file."""
 
+import os
 import re
 from importlib import import_module
 from pathlib import PurePath
@@ -8,8 +9,10 @@ from typing import TYPE_CHECKING, Unpack
 from attrs import evolve
 
 from cegis.formats.foreign import refuse_foreign, refuse_packed
+from cegis.formats.functions.naming import split_path
 from cegis.formats.tables.options import TableKeywords, TableOptions
 from cegis.formats.text import check_size, decode, read_bytes, shown
+from cegis.logic.fields import Signature
 from cegis.logic.spec import Spec
 from cegis.runtime.errors import InputError, close_match
 from cegis.runtime.files import StrPath
@@ -57,9 +60,21 @@ def read_spec(
     path: StrPath,
     *,
     format: str | None = None,
+    inputs: str | Signature | None = None,
     **table: Unpack[TableKeywords],
 ) -> Spec:
-    """Read a spec in any format. "-" is standard input. The other keywords are a table's."""
+    """Read a spec in any format. "-" is standard input, and `FILE.py:NAME` a Python function.
+
+    `inputs` declares or narrows a function's parameters. The other keywords are a table's.
+    """
+    if format is None and split_path(path):
+        from cegis.formats.functions.locating import code_at
+        from cegis.formats.functions.reading import read_alone
+
+        TableOptions(**table).refuse(list(table), "goes with a table", os.fspath(path))
+        return read_alone(code_at(path).narrowed(inputs)).spec()
+    if inputs is not None:
+        raise InputError("--inputs goes with -e or a Python function; a SPEC has its own")
     data, source = read_bytes(path)
     return parse_spec(data, format=format or _format_of(data, source), source=source, **table)
 

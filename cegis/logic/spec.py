@@ -66,6 +66,7 @@ class Spec:
     stated: Mapping[str, Program] = field(factory=dict, kw_only=True)
     is_stated: bool = field(default=False, kw_only=True)  # it asks for `stated` and no more
     table: Any = field(default=None, kw_only=True)  # the table that it was read from, if any
+    function: Any = field(default=None, kw_only=True)  # likewise, the reading of a Python function
 
     @classmethod
     def of_functions(

@@ -8,10 +8,20 @@ from cegis.formats.conditions.values import Values
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE
 from cegis.logic.rule_lists import FieldExpression
+from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, value_text
 from cegis.oracles.coerce import conditions_of, is_formula, refuse_ambiguous
-from cegis.oracles.forms import Assumptions, Inputs, SpecLike, inputs_of, pinned, python_tree
+from cegis.oracles.forms import (
+    Assumptions,
+    Inputs,
+    SpecLike,
+    inputs_of,
+    is_function,
+    pinned,
+    python_tree,
+)
 from cegis.oracles.verifier import CandidateLike, Verifier
+from cegis.runtime.budget import Budget
 
 
 def assert_equivalent(
@@ -25,11 +35,14 @@ def assert_equivalent(
 ) -> None:
     """Raise AssertionError, showing the smallest counterexample, unless equivalence is proved.
 
-    Two Python expressions must have equal values, not only the same truth.
+    Two Python expressions must have equal values, not only the same truth. Two functions must
+    return equal values and raise the same classes of exceptions. They are read, and never run.
     """
     __tracebackhide__ = True  # pytest then points at the caller
     assumed = conditions_of(assume)
     refuse_ambiguous(expected, actual, *assumed)
+    if is_function(expected) and not by_position:
+        return _assert_same_function(expected, actual, inputs, assumed, timeout)
     difference = None
     if is_formula(expected) and is_formula(actual) and not by_position:
         is_declared = isinstance(inputs, Signature) or (isinstance(inputs, str) and ":" in inputs)
@@ -49,6 +62,27 @@ def assert_equivalent(
             answer = verifier.check(TRUE, timeout=timeout)
     if isinstance(answer, Counterexample):
         raise AssertionError(f"not equivalent: {difference.at(answer) if difference else answer}")
+    if not isinstance(answer, Verified):
+        raise AssertionError(f"equivalence is undecided: {answer}")
+
+
+def _assert_same_function(
+    expected: Any, actual: Any, inputs: Inputs | None, assumed: list[Any], timeout: float | None
+) -> None:
+    __tracebackhide__ = True
+    from cegis.oracles.rewrites import deciding_lines, pair_of, verdict
+
+    budget = Budget().within(timeout)
+    pair = pair_of(expected, actual, inputs=inputs, assume=assumed)
+
+    def check(spec: Spec, programs: Any) -> Any:
+        with Verifier(spec, rule="smallest") as verifier:
+            return verifier.check(programs, timeout=budget.remaining())
+
+    answer = verdict(pair, check)
+    if isinstance(answer, Counterexample):
+        lines = "".join(f"\n  {line}" for line in deciding_lines(pair, answer).values())
+        raise AssertionError(f"not equivalent: {answer}{lines}")
     if not isinstance(answer, Verified):
         raise AssertionError(f"equivalence is undecided: {answer}")
 

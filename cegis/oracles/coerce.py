@@ -9,6 +9,7 @@ from attrs import evolve
 
 from cegis import formats
 from cegis.formats.conditions.syntax import is_python, precedence_clash
+from cegis.formats.functions.naming import split_path
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula, all_of, substitute, variables
 from cegis.logic.names import quote
@@ -17,12 +18,15 @@ from cegis.logic.rule_lists import FieldProgram
 from cegis.logic.spec import Spec
 from cegis.oracles.forms import (
     Inputs,
+    as_code,
     as_field_program,
     as_program,
     as_truth,
     inputs_of,
+    is_function,
     over,
     parsed_if_bits,
+    room_for,
     text_of,
 )
 from cegis.oracles.models import is_model, read_model
@@ -42,6 +46,8 @@ def as_spec(given: Any, inputs: Inputs | None = None, assume: Any = None) -> Spe
     """
     assumed = conditions_of(assume)
     refuse_ambiguous(given, *assumed)
+    if is_function(given) and (assumed or inputs is not None or not isinstance(given, Spec)):
+        return _of_function(given, inputs, assumed)
     if is_model(given):
         spec = read_model(given, inputs).spec()
     elif isinstance(given, Spec) or is_file(given) or _is_spec_text(given):
@@ -58,6 +64,18 @@ def as_spec(given: Any, inputs: Inputs | None = None, assume: Any = None) -> Spe
     if conditions:
         spec = evolve(spec, assume=all_of([spec.assume, *conditions]))
     return spec
+
+
+def _of_function(given: Any, inputs: Inputs | None, assumed: list[Any]) -> Spec:
+    """The function keeps what is assumed, since it is read again beside each candidate."""
+    from cegis.formats.functions.reading import read_alone
+
+    code = as_code(given)
+    assert code is not None
+    code = evolve(code.narrowed(inputs), assumed=(*code.assumed, *assumed))
+    spec = read_alone(code, room_for(*code.assumed)).spec()
+    conditions = [as_condition(condition, spec.signature) for condition in code.assumed]
+    return evolve(spec, assume=all_of([spec.assume, *conditions]))
 
 
 def _of_programs(named: Mapping[str, Any], inputs: Inputs | None, assumed: list[Any]) -> Spec:
@@ -79,7 +97,8 @@ def refuse_ambiguous(*given: Any) -> None:
     """Refuse a plain string that the spec language and Python would each read in their own way."""
     parts = (part for g in given for part in (g.values() if isinstance(g, Mapping) else [g]))
     for text in parts:
-        clash = isinstance(text, str) and not is_file(text) and precedence_clash(text)
+        is_plain = isinstance(text, str) and not (is_file(text) or is_function(text))
+        clash = is_plain and precedence_clash(text)
         if clash and is_python(text):
             raise InputError(f"{clash}, or say which language it is with cegis.Text")
 
@@ -110,7 +129,11 @@ def as_functions(
     """A candidate as one formula for each wanted output, over that output's parameters."""
     given = getattr(given, "programs", given)  # the result of a synthesis
     refuse_ambiguous(given)
-    if isinstance(given, Spec):
+    if (code := as_code(given)) is not None:
+        from cegis.formats.functions.pairs import programs_for
+
+        given, by_position = programs_for(code, spec), False
+    elif isinstance(given, Spec):
         given, by_position = formats.programs_of(given, spec, by_position=by_position), False
     elif is_file(given):
         given, by_position = formats.read_programs(given, spec, by_position=by_position), False
@@ -155,12 +178,16 @@ def _over_fields(given: Mapping[str, Any], spec: Spec) -> Mapping[str, Any]:
 
 def is_formula(given: Any) -> bool:
     """Whether this is one bare formula, with no declared inputs or outputs."""
+    if is_function(given):
+        return False
     if (text := text_of(given)) is not None:
         return not (is_file(given) or _is_spec_text(text) or _names_outputs(text))
     return not (isinstance(given, Spec | Mapping | os.PathLike) or hasattr(given, "programs"))
 
 
 def is_file(given: Any) -> bool:
+    if split_path(given):
+        return True
     if isinstance(given, str):
         is_like_a_formula = "#" in given or _OPERATOR.search(given)
         return bool(_FILE_NAME.fullmatch(given)) and (

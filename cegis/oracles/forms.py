@@ -1,18 +1,20 @@
 """One program in each form that callers have it: text, Z3, SymPy or a Python condition."""
 
 import ast
+import inspect
 import os
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, Literal, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, Protocol, TypeAlias
 
 from attrs import field, frozen
 
 from cegis import formats
 from cegis.core.oracle import checked_names
 from cegis.formats.conditions import syntax
+from cegis.formats.functions.naming import holds_definition, split_path
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula, const, support, walk
 from cegis.logic.notation import plain
@@ -21,6 +23,10 @@ from cegis.logic.rule_lists import FieldExpression, FieldProgram
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Type
 from cegis.runtime.errors import InputError, close_match
+
+if TYPE_CHECKING:
+    from cegis.formats.functions.locating import Code
+    from cegis.formats.functions.reading import Room
 
 
 @frozen
@@ -45,7 +51,9 @@ class _SymPyTerm(Protocol):
 
 
 ProgramLike: TypeAlias = str | Text | Program | Formula | _Z3Term | _SymPyTerm
-SpecLike: TypeAlias = ProgramLike | Spec | os.PathLike[str] | Mapping[str, ProgramLike | bool]
+SpecLike: TypeAlias = (
+    ProgramLike | Spec | os.PathLike[str] | Mapping[str, ProgramLike | bool] | Callable[..., Any]
+)
 Assumptions: TypeAlias = ProgramLike | Sequence[ProgramLike]
 Inputs: TypeAlias = Sequence[str] | Signature  # names, or fields as a spec declares them
 
@@ -200,6 +208,38 @@ def _of_tree(tree: ast.expr, signature: Signature, type: Type | None) -> FieldEx
 
     type, bits = Values(signature).code_bits(tree, type)
     return FieldExpression(signature, type, bits, "<condition>")
+
+
+def is_function(given: Any) -> bool:
+    """Whether it is a Python function: as an object, a path, the text of a `def`, or a spec."""
+    if isinstance(given, Spec):
+        return given.function is not None
+    if isinstance(given, str | Text):
+        text = given if isinstance(given, str) else given.text
+        return holds_definition(text) or (given is text and bool(split_path(text)))
+    return inspect.isroutine(given) or hasattr(given, "__wrapped__") or bool(split_path(given))
+
+
+def as_code(given: Any, name: str = "") -> "Code | None":
+    """If it `is_function`. Of the several functions of a text, the one with this name is taken."""
+    if not is_function(given):
+        return None
+    from cegis.formats.functions.locating import code_at, code_in, code_of
+
+    if isinstance(given, Spec):
+        code: Code = given.function.code
+        return code
+    if isinstance(given, Text) or (isinstance(given, str) and holds_definition(given)):
+        return code_in(given.text if isinstance(given, Text) else given, preferred=name)
+    return code_at(given) if split_path(given) else code_of(given)
+
+
+def room_for(*programs: Any) -> "Room":
+    """For the constants of those that are text."""
+    from cegis.formats.functions.reading import Room
+
+    texts = (getattr(program, "text", program) for program in programs)
+    return Room.for_text("\n".join(text for text in texts if isinstance(text, str)))
 
 
 def program_text(text: str) -> Any:

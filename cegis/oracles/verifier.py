@@ -1,5 +1,6 @@
 """The verifier that other tools embed."""
 
+import os
 import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from random import Random
@@ -20,14 +21,15 @@ from cegis.oracles.coerce import (
     as_functions,
     as_spec,
 )
-from cegis.oracles.forms import Assumptions, Inputs, SpecLike
+from cegis.oracles.forms import Assumptions, Inputs, SpecLike, Text, is_function
 from cegis.oracles.models import Model, is_ensemble, read_model
 from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import CegisError, InputError
 from cegis.solvers.choose import check_backend
 from cegis.solvers.engine import flipped_inputs
 
-if TYPE_CHECKING:  # it loads NumPy
+if TYPE_CHECKING:  # they are slow to load
+    from cegis.formats.functions.pairs import Pair
     from cegis.oracles.contrast.request import Search
 
 T = TypeVar("T")
@@ -78,6 +80,7 @@ class Verifier:
         self._checkers: dict[tuple[str | int, ...], EquivalenceChecker] = {}
         self._lock = threading.RLock()  # so that one lost to Ctrl-C cannot lock its thread out
         self._cancellations = [0]
+        self._parent = [0]  # the cancellations of a verifier that this one works for
         self._closed = False
         self._has_inputs = False  # whether some input is known to meet the assumptions
 
@@ -118,6 +121,26 @@ class Verifier:
             else require_weighted_inputs(get_rule(rule), self.spec.signature.names)
         )
         rng = self._rng if seed is None else Random(seed)
+        if self._needs_pair(candidate):
+            from cegis.oracles.rewrites import verdict
+
+            pair = self._paired(candidate, by_position)
+            options: dict[str, Any] = {
+                "anchor": anchor,
+                "radius": radius,
+                "fixed": fixed,
+                "only": only,
+            }
+
+            def check(
+                spec: Spec, programs: Any
+            ) -> Verified | Counterexample | NoneNearby | Unknown:
+                with self._beside(spec, chosen) as verifier:
+                    return verifier.check(
+                        programs, seed=seed, timeout=budget.remaining(), **options
+                    )
+
+            return verdict(pair, check)
         if only is None and isinstance(candidate, Candidate):
             only = tuple(candidate)
 
@@ -148,6 +171,22 @@ class Verifier:
     ) -> Iterator[Counterexample | Unknown]:
         """Every admitted counterexample, best first. A listing cut short ends in Unknown."""
         budget, query = self._budget(timeout), self._query(anchor, radius)
+        if self._needs_pair(candidate):
+            from cegis.oracles.rewrites import confirmed
+
+            pair = self._paired(candidate, by_position)
+            options: dict[str, Any] = {
+                "anchor": anchor,
+                "radius": radius,
+                "fixed": fixed,
+                "only": only,
+            }
+            with self._beside(pair.spec, self.rule) as verifier:
+                listing = verifier.counterexamples(
+                    pair.candidate.stated, timeout=timeout, **options
+                )
+                yield from confirmed(pair, listing)
+            return
         wanted = self._part(only).outputs
         functions = as_functions(candidate, self.spec, wanted, by_position=by_position)
         unlisted, recent = self._held(fixed, query), list[Cube]()
@@ -245,6 +284,29 @@ class Verifier:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _needs_pair(self, candidate: Any) -> bool:
+        """A Python function is read beside the other side, unless that is a program over it."""
+        reading = self.spec.function
+        if reading is None or is_function(candidate):
+            return is_function(candidate)
+        is_written = isinstance(candidate, str | Text | Spec | os.PathLike)
+        return is_written or any(outcome.terms for outcome in reading.cases)
+
+    def _paired(self, candidate: Any, by_position: bool) -> "Pair":
+        from cegis.oracles.rewrites import pair_of
+
+        if self._closed:
+            raise CegisError("the verifier is closed")
+        if by_position:
+            raise InputError("a function's parameters match by name, and never by position")
+        return pair_of(self.spec, candidate)
+
+    def _beside(self, spec: Spec, rule: Rule) -> "Verifier":
+        """A verifier of another spec, which is cancelled when this one is."""
+        verifier = Verifier(spec, rule=rule, backend=self._backend)
+        verifier._rng, verifier._parent = self._rng, self._cancellations
+        return verifier
+
     def _run(
         self, only: Only, work: Callable[[EquivalenceChecker], T], budget: Budget
     ) -> T | Unknown:
@@ -280,8 +342,9 @@ class Verifier:
 
     def _budget(self, timeout: float | None) -> Budget:
         # No reference to self: in a cycle, the collector could free Z3 objects in any order.
-        count, seen = self._cancellations, self._cancellations[0]
-        return Budget(cancelled=lambda: count[0] != seen).within(timeout)
+        own, parent = self._cancellations, self._parent
+        seen = own[0] + parent[0]
+        return Budget(cancelled=lambda: own[0] + parent[0] != seen).within(timeout)
 
     def _query(self, anchor: PointLike | None, radius: int | None) -> Query:
         inputs, signature = self.spec.inputs, self.spec.signature

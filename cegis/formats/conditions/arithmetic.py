@@ -63,6 +63,20 @@ class Arithmetic:
         half = 1 << len(bits) - 1
         return Sum(words.Integer(bits, -half if min(x.low, y.low) < 0 else 0, half - 1))
 
+    def divided(self, op: ast.operator, a: Sum, b: Sum) -> Sum:
+        """`//` or `%` by a whole number of either sign. By zero, the result means nothing."""
+        low, high = b.integer.low, b.integer.high
+        if low > 0:
+            return self.binary(op, a, b)
+        is_negative = self.compare("<", b, number(0))
+
+        def mirrored(value: Sum) -> Sum:
+            return self.choose(is_negative, self.unary(ast.USub(), value), value)
+
+        size = Sum(words.Integer(mirrored(b).integer.bits, 1, max(-low, high, 1)))
+        result = self.binary(op, mirrored(a), size)
+        return mirrored(result) if isinstance(op, ast.Mod) else result
+
     def compare(self, sign: str, a: Sum, b: Sum) -> Formula:
         self._spend(a, b)
         return operands.compare_computed(sign, a, b)

@@ -16,6 +16,7 @@ from cegis.logic.points import Cube
 from cegis.logic.types import (
     BOOL,
     Address,
+    AnyInteger,
     AnyName,
     AnyNumber,
     Bus,
@@ -82,13 +83,14 @@ def span_cell(type: Type, span: Span, *, feel: bool = False) -> str:
     is_dense = isinstance(type, AnyNumber)
     above, below = one_sided(type, (low, type.count - 1)), one_sided(type, (0, high))
     is_open = [half is not None and len(half[0]) == 1 for half in (above, below)]
-    if low == high and not (is_dense and (any(is_open) or None in (above, below))):
+    has_open_end = is_dense and any(is_open) and not isinstance(type, AnyInteger)
+    if low == high and not (has_open_end or (is_dense and None in (above, below))):
         return text(low)
     if above is None and below is not None:
         return below[0] + text(high + is_open[1])
     if below is None and above is not None:
         return above[0] + text(low - is_open[0])
-    if not (is_dense and any(is_open)):
+    if not has_open_end:
         return f"[{text(low)}..{text(high)}]" if feel else f"{text(low)}..{text(high)}"
     ends = f"{text(low - is_open[0])}..{text(high + is_open[1])}"
     return f"{'[('[is_open[0]]}{ends}{'])'[is_open[1]]}"

@@ -11,17 +11,19 @@ from cegis.jobs.decisions.decider import FREE, GAP, Decider, Origin
 from cegis.jobs.decisions.formulas import Allowed, FormulaDecider
 from cegis.jobs.decisions.lists import Branch, ListDecider
 from cegis.logic.boxes import box_formula
+from cegis.logic.formula import Formula
 from cegis.logic.names import quote
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
 from cegis.oracles.coerce import as_spec, is_file
+from cegis.oracles.forms import is_function
 from cegis.runtime.errors import InputError
 
 
 def spec_of(given: Any, inputs: Any, format: str | None, table: Mapping[str, Any]) -> Spec:
     """As `as_spec`, but the rows of a table are rules unless the options say otherwise."""
     is_path = is_file(given) or (isinstance(given, str) and (given == "-" or os.path.exists(given)))
-    if not is_path:
+    if not is_path or is_function(given):
         return as_spec(given, None if isinstance(given, Spec) else inputs)
     named = (
         format_named(format, READ_FORMATS) if format else format_by_extension(given, READ_FORMATS)
@@ -54,7 +56,19 @@ def decider_of(spec: Spec) -> Decider:
     outputs = tuple(map(spec.field_of, spec.outputs))
     groups = {name: group for group in spec.groups for name in group.outputs}
     allowed = tuple(_allowed(groups[name], name) for name in spec.outputs)
-    return FormulaDecider(spec.signature, outputs, allowed, spec.assume)
+    return FormulaDecider(spec.signature, outputs, allowed, spec.assume, origins_of(spec.function))
+
+
+def origins_of(source: Any) -> list[tuple[Origin, Formula]]:
+    """The lines of a function's reading, or the rules of a table, each with its inputs."""
+    if isinstance(source, RuleTable):
+        branches = table_decider(source).branches
+        return [(branch.origin, box_formula(source.signature, branch.box)) for branch in branches]
+    statements = {} if source is None else source.statements
+    return [
+        (Origin(f"line {place.line}", None, place.line), where)
+        for (place, *_), where in statements.items()
+    ]
 
 
 def _allowed(group: Spec, name: str) -> Allowed:

@@ -21,6 +21,7 @@ from cegis.jobs.diff.result import DiffResult
 from cegis.logic.formula import TRUE
 from cegis.logic.spec import Only, Spec
 from cegis.oracles.coerce import as_condition
+from cegis.oracles.forms import is_function
 from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import takes
@@ -51,6 +52,18 @@ def diff(
     those whose inputs meet a condition. Reading counts toward `timeout`, but is not cut short.
     """
     budget = Budget().within(timeout)
+    if any(map(is_function, (old, new))) and not any(map(_is_nothing, (old, new))):
+        from cegis.jobs.diff.functions import read_functions
+
+        pair, notes, undecided = read_functions(old, new, inputs, only, format, table)
+        result = _compared(pair, to, from_, where, max_changes, budget)
+        if undecided:
+            status = "unknown" if result.status == "same" else result.status
+            result = evolve(
+                result, status=status, count=None, incomplete=(*result.incomplete, *undecided)
+            )
+        text = _filter_text(to, from_, where)
+        return evolve(result, filter=text, notes=notes, warnings=pair.warnings)
     specs = read_sides(old, new, inputs, format, table)
     present = [spec for spec in specs if spec is not None]
     if len(present) == 2:

@@ -1,6 +1,6 @@
 """Check a rule table for conflicts, gaps, and rules that do nothing."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any
 
 from attrs import evolve
@@ -11,6 +11,7 @@ from cegis.jobs.lint.faults import Fault, Inspection
 from cegis.jobs.lint.findings import KINDS, Finding, LintResult
 from cegis.jobs.lint.fix import fix_file
 from cegis.jobs.lint.messages import finding_of
+from cegis.oracles.forms import Text, as_code
 from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import InputError, close_match
 from cegis.runtime.files import StrPath
@@ -24,8 +25,9 @@ _WIDE_GAPS = 3  # of a table with thousands of bits, where each box takes a seco
 
 
 def lint(
-    table: StrPath | RuleTable,
+    table: StrPath | RuleTable | Text | Callable[..., Any],
     *,
+    inputs: str | None = None,
     skip: Collection[str] = (),
     max_gaps: int = MAX_GAPS,
     fix: bool = False,
@@ -34,6 +36,7 @@ def lint(
 ) -> LintResult:
     """Report the faults of a rule table, but for the kinds in `skip`.
 
+    Of a Python function, whose parameters `inputs` may declare, it reports the dead branches.
     With `fix`, the rules that do nothing are first deleted from the file.
     `reading` holds the keywords of `read_spec`, such as `hit` and `decision`. Reading a file
     counts toward `timeout`, but is not cut short by it.
@@ -42,6 +45,17 @@ def lint(
     for kind in sorted(skipped.difference(KINDS)):
         hint = close_match(kind, KINDS) or f"; choose from {', '.join(KINDS)}"
         raise InputError(f"there is no kind of finding {kind!r}{hint}")
+    if (code := as_code(table)) is not None:
+        from cegis.jobs.lint.functions import lint_function
+
+        for option in [
+            *(name for name, value in reading.items() if value),
+            *(["fix"] if fix else []),
+        ]:
+            raise InputError(f"--{option} goes with a table", code.source)
+        return lint_function(code.narrowed(inputs), skipped, budget)
+    if inputs is not None or isinstance(table, Text) or callable(table):
+        raise InputError("--inputs and text go with a Python function; a table is a file")
     if isinstance(table, RuleTable):
         if reading or fix:
             option = next(iter(reading), "fix")

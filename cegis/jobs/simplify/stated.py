@@ -1,5 +1,6 @@
 """The function that a spec states, as a first program of some class."""
 
+import sys
 from collections.abc import Iterator
 from functools import cached_property
 from typing import cast
@@ -18,10 +19,14 @@ from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.plugins import is_builtin
 from cegis.solvers.choose import engine_for
 from cegis.solvers.point_set import PointSet
+from cegis.synthesis.classes.boxes import BoxClass
 from cegis.synthesis.classes.lists import ListClass
 from cegis.synthesis.classes.two_level import TwoLevelClass
+from cegis.synthesis.minimize.boxes import Labels
+from cegis.synthesis.minimize.boxes.passes import covering
+from cegis.synthesis.minimize.boxes.sets import LabelledSets
 from cegis.synthesis.minimize.collapse import MAX_TERMS, collapse, terms_needed
-from cegis.synthesis.minimize.effort import TooLarge
+from cegis.synthesis.minimize.effort import Effort, TooLarge
 
 _FORMS = {"dnf": "a DNF", "cnf": "a CNF", "dl": "a DNF, which a list starts from,"}
 _MAX_TREE_NODES = 100_000  # a circuit that shares more is no expression that anybody could read
@@ -87,7 +92,24 @@ class Stated:
             program = self._collapsed(kind.name, budget, thorough)
             if kind.contains(program):
                 return program
+        if isinstance(kind, BoxClass) and kind.form == "dl" and self._spec.function is not None:
+            program = self._as_coded(kind, budget)
+            if kind.contains(program):
+                return program
         return kind.consistent(self.knowledge(budget), budget, kind.max_size)
+
+    def _as_coded(self, kind: BoxClass, budget: Budget) -> RuleList:
+        """The order of a Python function's `return`s is a good first order of rules."""
+        known = self.knowledge(budget)
+        assert known.space is not None
+        by_code = {int(code): points for code, points in known.by_code.items() if points}
+        labels = Labels(kind.signature, known.space, by_code)
+        regions = self._spec.function.regions()
+        draft = covering(
+            LabelledSets(labels, Effort(sys.maxsize, budget)),
+            ((known.space.bits(where), kind.type.code(value)) for where, value in regions),
+        )
+        return RuleList(kind.signature, tuple(draft.rules), draft.default, kind.type)
 
     def knowledge(self, budget: Budget) -> Knowledge:
         spec = self._spec

@@ -8,7 +8,7 @@ from cegis.logic.types.enums import AnyName, Enum
 from cegis.logic.types.floats import Float
 from cegis.logic.types.network import Address, Port, Protocol
 from cegis.logic.types.nullable import NULLABLE_BOOL, Nullable, null_code, with_null, without_null
-from cegis.logic.types.numbers import AnyNumber, Number, ObservedNumber, decimals
+from cegis.logic.types.numbers import AnyInteger, AnyNumber, Number, ObservedNumber, decimals
 
 # Those that one word declares, in a spec and in a table's header.
 NAMED_TYPES: dict[str, Type] = {
@@ -35,6 +35,7 @@ __all__ = [
     "NAMED_TYPES",
     "NULLABLE_BOOL",
     "Address",
+    "AnyInteger",
     "AnyName",
     "AnyNumber",
     "Bool",

@@ -119,3 +119,30 @@ class AnyNumber(Number):
 
     def _place(self, number: Value) -> Fraction:
         return Fraction(exact(number) * 10**self.scale - self.low)
+
+
+@frozen
+class AnyInteger(AnyNumber):
+    """All whole numbers. Each stands for itself, and the ends for all beyond."""
+
+    @classmethod
+    def around(cls, constants: Collection[Decimal]) -> "AnyInteger":
+        low = min(0, math.floor(min(constants, default=1)) - 1)
+        return cls(low, 10 ** len(str(math.ceil(max([Decimal(0), *constants])) + 1)))
+
+    def text(self, code: int) -> str:
+        return str(self.low + code)
+
+    def code(self, value: Value) -> int:
+        place = self._place(value)
+        if place.denominator != 1:
+            raise InputError(f"{value} is not a whole number")
+        return min(max(int(place), 0), self.count - 1)
+
+    def bisect(self, constant: Value) -> tuple[int, int]:
+        if not 0 <= self._place(constant) <= self.count - 1:
+            raise InputError(f"{constant} is farther out than the spec's own numbers")
+        return Number.bisect(self, constant)
+
+    def roundness(self, code: int) -> int:
+        return Number.roundness(self, code)

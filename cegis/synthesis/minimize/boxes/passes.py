@@ -114,6 +114,23 @@ def complete(
     return Draft(placed, default)
 
 
+def covering(sets: LabelledSets, regions: Iterable[tuple[Points, int]]) -> Draft:
+    """A right list that decides the regions in their order, as code with early returns does."""
+    left, rules, rng = sets.care, list[Rule](), Random(0)
+    fields = range(len(sets.types))
+    for region, code in regions:
+        while missing := left & region:
+            box = sets.hull(missing, (None,) * len(fields), fields)
+            avoided = Avoided(sets, code, left)
+            if avoided & sets.box(box):
+                box, _ = _new_rule(sets, missing, left, rng)
+            else:
+                box = sets.widen(box, avoided, fields)
+            rules.append((box, code))
+            left = minus(left, sets.box(box))
+    return Draft(rules[:-1], rules[-1][1])
+
+
 def _new_rule(sets: LabelledSets, wanted: Points, left: Points, rng: Random) -> Rule:
     """A large box around one of the wanted points, with one label among those that are left."""
     box: Box = box_at(sets.types, sets.pick(wanted, rng))
