@@ -96,8 +96,12 @@ def parse_cegis(text: str, source: str) -> Spec:
     )
     if not is_typed:
         return spec
-    stated = typed_specs.stated(of_kind("require"), required, scope, given, wanted)
-    return evolve(typed_specs.with_types(spec, scope, given, wanted), stated=stated)
+    count = len(of_kind("require"))
+    stated = typed_specs.stated(
+        of_kind("require"), of_kind("define"), required[:count], scope, given, wanted
+    )
+    spec = typed_specs.with_types(spec, scope, given, wanted)
+    return evolve(spec, stated=typed_specs.agreeing(spec, stated, required[count:]))
 
 
 def _signals(lines: Lines, source: str) -> tuple[Signature, Signature]:

@@ -1,11 +1,13 @@
 """Read a program over fields: as a rule list if it has that shape, term for term as written."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 
-from lark import Tree
+from lark import Token, Tree
 
 from cegis.formats.language.operands import Tested
-from cegis.formats.language.syntax import constant_of, operands_of
+from cegis.formats.language.syntax import constant_of, name_of, operands_of
 from cegis.formats.language.typed import TypedScope
 from cegis.formats.parsing import Node, fold, leaves
 from cegis.logic.boxes import Box, Test
@@ -27,11 +29,8 @@ def scope_of(signature: Signature, source: str) -> TypedScope:
 def field_program(
     body: Node, signature: Signature, output: Field, scope: TypedScope, defines: Sequence[Node]
 ) -> FieldProgram:
-    for read in (_as_list, _as_terms):
-        try:
-            return read(body, signature, output, scope)
-        except _OtherShape:
-            continue
+    if (rules := written_list(body, signature, output, scope, {})) is not None:
+        return rules
     bits = scope.code_bits(scope.evaluate(body), output)
     text = "".join(
         f"define {line.children[0]} = {_text(line.children[1])}\n"
@@ -45,7 +44,19 @@ def field_program(
     return FieldExpression(signature, output.type, bits, text + _text(body), tests)
 
 
-def _as_list(body: Node, signature: Signature, output: Field, scope: TypedScope) -> RuleList:
+def written_list(
+    body: Node, signature: Signature, output: Field, scope: TypedScope, named: Mapping[str, Node]
+) -> RuleList | None:
+    """The body as rules, if it is a list. Its conditions may use `named` conjunctions of tests."""
+    for read in (partial(_as_list, named=named), _as_terms):
+        with suppress(_OtherShape):
+            return read(body, signature, output, scope)
+    return None
+
+
+def _as_list(
+    body: Node, signature: Signature, output: Field, scope: TypedScope, named: Mapping[str, Node]
+) -> RuleList:
     def outcome(node: Node) -> int:
         code = (
             None
@@ -60,7 +71,7 @@ def _as_list(body: Node, signature: Signature, output: Field, scope: TypedScope)
     if output.type == BOOL and not pairs:
         raise _OtherShape
     rules = [
-        (_box(operands_of(test, "and"), signature, scope), outcome(then))
+        (_box(_conjuncts(test, named, scope), signature, scope), outcome(then))
         for test, then in zip(pairs[::2], pairs[1::2], strict=True)
     ]
     return RuleList(signature, tuple(rules), outcome(default), output.type)
@@ -82,6 +93,22 @@ def _as_terms(body: Node, signature: Signature, output: Field, scope: TypedScope
     return RuleList(
         signature, tuple((box, int(form == "dnf")) for box in boxes), int(form == "cnf"), BOOL, form
     )
+
+
+def _conjuncts(condition: Node, named: Mapping[str, Node], scope: TypedScope) -> list[Node]:
+    """With each name of a conjunction replaced by its parts, once."""
+    found, seen = [], set()
+    pending = list(operands_of(condition, "and"))
+    while pending:
+        node = pending.pop()
+        is_name = isinstance(node, Token) and node.type in ("NAME", "QUOTED")
+        name = name_of(node, scope.source, is_value=True) if is_name else None
+        if name is None or name not in named:
+            found.append(node)
+        elif name not in seen:
+            seen.add(name)
+            pending += operands_of(named[name], "and")
+    return found[::-1]
 
 
 def _box(conjuncts: Sequence[Node], signature: Signature, scope: TypedScope) -> Box:

@@ -9,7 +9,7 @@ from lark import Token, Tree
 
 from cegis.formats.language.syntax import Scope, name_of
 from cegis.formats.language.typed import TypedScope
-from cegis.formats.language.typed_programs import field_program
+from cegis.formats.language.typed_programs import written_list
 from cegis.formats.parsing import error_at
 from cegis.formats.text import shown
 from cegis.logic.fields import Signature
@@ -18,6 +18,7 @@ from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import MAX_OUTCOMES, Spec
 from cegis.logic.types import BOOL
 from cegis.runtime.errors import InputError
+from cegis.solvers.choose import engine_for
 
 
 def scope_of(
@@ -47,6 +48,7 @@ def example(line: Tree[Token], scope: Scope, inputs: Signature, outputs: Signatu
 
 def stated(
     lines: Sequence[Tree[Token]],
+    defines: Sequence[Tree[Token]],
     required: Sequence[Formula],
     scope: Scope,
     inputs: Signature,
@@ -55,6 +57,7 @@ def stated(
     """The lists of the outputs whose only requirement is `NAME == LIST` or `NAME <-> TERMS`."""
     assert isinstance(scope, TypedScope)
     mentions = Counter(node.data for part in required for node in calls_in(part))
+    named = {name_of(line.children[0], scope.source): line.children[1] for line in defines}
     found: dict[str, RuleList] = {}
     for line in lines:
         equation = line.children[0]
@@ -66,10 +69,25 @@ def stated(
         with suppress(InputError):  # such as a value that the output cannot take
             for field in (f for f in outputs if f.name == name_of(name, scope.source)):
                 if all(mentions[bit] == 1 for bit in field.bits):
-                    program = field_program(body, inputs, field, scope, ())
-                    if isinstance(program, RuleList):
+                    program = written_list(body, inputs, field, scope, named)
+                    if program is not None:
                         found |= {field.name: program}
     return found
+
+
+def agreeing(
+    spec: Spec, lists: Mapping[str, RuleList], examples: Sequence[Formula]
+) -> dict[str, RuleList]:
+    """The lists, less those of outputs about which the examples may say something else."""
+    bits = {bit: f for name, rules in lists.items() for bit, f in rules.functions(name).items()}
+    mentioned = {node.data for example in examples for node in calls_in(example)}
+    if mentioned and mentioned <= bits.keys():
+        broken = spec.assume & ~spec.bind(all_of(examples), bits)
+        if engine_for(spec.inputs, broken).find(broken) is None:
+            return dict(lists)
+    return {
+        name: rules for name, rules in lists.items() if mentioned.isdisjoint(rules.functions(name))
+    }
 
 
 def with_types(spec: Spec, scope: Scope, inputs: Signature, outputs: Signature) -> Spec:

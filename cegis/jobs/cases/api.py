@@ -18,12 +18,13 @@ from cegis.jobs.cases.result import Case, CasesResult
 from cegis.jobs.decisions.decider import FREE, Choice, Decider, Split
 from cegis.jobs.decisions.lists import ListDecider
 from cegis.jobs.decisions.reading import decider_of, spec_of
-from cegis.jobs.decisions.regions import smallest, with_sets
+from cegis.jobs.decisions.regions import corner, with_sets
 from cegis.logic.names import quote
 from cegis.logic.spec import Only, Spec, find_output, output_keys
-from cegis.runtime.budget import Budget, Stopped
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import takes
+from cegis.solvers.diagram import TooManyNodes
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
 
 
@@ -71,13 +72,24 @@ def _cases(sets: BoxSets, spec: Spec, decider: Decider) -> CasesResult:
         split = decider.split(sets, sets.valid)
         plans = [plan_for(sets, spec, split, *output) for output in enumerate(decider.outputs)]
     edits = 0
-    for plan in plans:
-        anything = plan.rules.branches[-1].box
-        reached = (Goal(points, anything, is_edit=False) for _, points in plan.cells)
-        for goal in chain(goals_of(sets, plan.rules, plan.care), reached):
-            chooser.add(goal)
-            edits += goal.is_edit
-    points = sorted({smallest(sets, points) for points in chooser.cases})
+    incomplete = [
+        f"{quote(plan.rules.outputs[0].name)} takes too many rules to edit them all"
+        for plan in plans
+        if not plan.is_whole
+    ]
+    try:
+        for plan in plans:
+            anything = plan.rules.branches[-1].box
+            reached = (Goal(points, anything, is_edit=False) for _, points in plan.cells)
+            for goal in chain(goals_of(sets, plan.rules, plan.care), reached):
+                chooser.add(goal)
+                edits += goal.is_edit
+    except TooManyNodes:
+        raise
+    except Stopped as stop:
+        incomplete.append(f"{stop}, so the later rules are not tried")
+    sets.effort.budget = UNLIMITED  # the cases so far are still right
+    points = sorted({corner(sets, points) for points in chooser.cases})
     found = [_case(sets, decider, split, point) for point in points]
     return CasesResult(
         cases=tuple(sorted(found, key=lambda case: (case.rule is None, case.rule or 0))),
@@ -86,11 +98,7 @@ def _cases(sets: BoxSets, spec: Spec, decider: Decider) -> CasesResult:
         rules=sum(len(plan.rules.branches) - 1 for plan in plans),
         are_written=all(plan.is_written for plan in plans),
         edits=edits,
-        incomplete=tuple(
-            f"{quote(plan.rules.outputs[0].name)} takes too many rules to edit them all"
-            for plan in plans
-            if not plan.is_whole
-        ),
+        incomplete=tuple(incomplete),
     )
 
 

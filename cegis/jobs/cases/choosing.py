@@ -11,7 +11,7 @@ from cegis.synthesis.minimize.boxes.geometry import Overlaps
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points
 
 _REINDEXED = 64  # boxes that may wait outside the index
-_TRIES = 400  # cases that a goal is tried on; a missed one only costs a case more
+_TRIES = 200  # cases that a goal is tried on; a missed one only costs a case more
 _SAT_TRIES = 4  # where each try is a call of a solver
 
 

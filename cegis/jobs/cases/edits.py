@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from cegis.jobs.decisions.regions import has_codes_between
 from cegis.logic.boxes import Span, Test
 from cegis.logic.nulls import join_null, split_null
 from cegis.logic.points import Cube, ones_of
-from cegis.logic.types import Address, AnyNumber, Nullable, Type
+from cegis.logic.types import Address, Float, Nullable, Type
 
 _FEW_NAMES = 8  # that a person may have listed, though `not` would be shorter
 _UNIT = 10  # codes of an undeclared number, in one step of its constants' last digit
@@ -52,8 +53,10 @@ def _without_a_name(type: Type, test: Test) -> Iterator[Slip]:
 def _moved_ends(type: Type, test: Test) -> Iterator[Slip]:
     last = type.count - 1
     # A range may name an end of its type. An undeclared number has none, and `not(…)` names none.
-    names_ends = not (type.is_dense or (test.holds(0) and test.holds(last)))
-    for step in (1, _UNIT) if isinstance(type, AnyNumber) else (1,):
+    names_ends = not (
+        type.is_dense or isinstance(type, Float) or (test.holds(0) and test.holds(last))
+    )
+    for step in (1, _UNIT) if has_codes_between(type) else (1,):
         for span in test.spans:
             low, high = span
             moved: list[Span] = []

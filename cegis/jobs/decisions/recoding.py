@@ -17,6 +17,7 @@ from cegis.logic.types import (
     AnyName,
     AnyNumber,
     Enum,
+    Float,
     Number,
     Type,
     Value,
@@ -41,9 +42,13 @@ def joint_type(name: str, one: Type, other: Type) -> Type:
         scale = max(one.scale, other.scale)
         ends = [e * 10 ** (scale - t.scale) for t in (one, other) for e in (t.low, t.high)]
         return AnyNumber(min(ends), max(ends), scale)
-    for dense, declared in ((one, other), (other, one)):
-        if isinstance(dense, AnyNumber) and isinstance(declared, Number):
-            return declared
+    for loose, tight in ((one, other), (other, one)):
+        if isinstance(loose, AnyNumber) and isinstance(tight, Number | Float):
+            return tight
+        if isinstance(loose, Float) and isinstance(tight, Number) and not tight.is_dense:
+            return tight
+        if loose == Float(32) and tight == Float(64):
+            return tight
     if isinstance(one, Number) and isinstance(other, Number) and one.scale == other.scale:
         return Number(min(one.low, other.low), max(one.high, other.high), one.scale)
     if all(isinstance(type, Enum) or type == BOOL for type in (one, other)):
@@ -107,7 +112,7 @@ def _carried(test: Test, old: Type, new: Type) -> Test:
     if null_code(new) is not None:
         values, holds_null = split_null(old, test)
         return join_null(new, _carried(values, without_null(old), without_null(new)), holds_null)
-    if isinstance(new, Number):
+    if isinstance(new, Number | Float):
         return Test.of(
             (_first_from(old, new, low), _first_from(old, new, high + 1) - 1)
             for low, high in test.spans
@@ -118,19 +123,26 @@ def _carried(test: Test, old: Type, new: Type) -> Test:
     return Test.of((code, code) for code, was in codes if was is not None and test.holds(was))
 
 
-def _first_from(old: Type, new: Number, code: int) -> int:
+def _first_from(old: Type, new: Type, code: int) -> int:
     """The first joint code whose own code is at least this one."""
-    assert isinstance(old, Number)
-    if not old.is_dense:
+    if isinstance(old, Number) and isinstance(new, Number) and not old.is_dense:
         return min(max(old.low + code - new.low, 0), new.count)
     low, high = 0, new.count
     while low < high:  # `bisect` takes no range that is this long
         middle = (low + high) // 2
-        if old.code(new.text(middle)) < code:
+        if _own_code(old, new, middle) < code:
             low = middle + 1
         else:
             high = middle
     return low
+
+
+def _own_code(old: Type, new: Type, code: int) -> int:
+    """A number beyond the largest float counts as that."""
+    if not isinstance(old, Float):
+        return old.code(new.text(code))
+    largest = old.value(old.count - 1)
+    return old.code(min(max(new.value(code), -largest), largest))
 
 
 def _pieces(signature: Signature, index: int, formulas: Sequence[Formula]) -> list[Span]:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from cegis.logic.boxes import Box, Test
-from cegis.logic.field_notation import are_named
 from cegis.logic.fields import Signature
 from cegis.logic.nulls import not_null
-from cegis.logic.types import without_null
+from cegis.logic.points import Cube
+from cegis.logic.types import Float, Type, without_null
 from cegis.runtime.budget import Budget
 from cegis.solvers.diagram import Diagram, Space
 from cegis.solvers.sat_space import on_some_space
@@ -38,11 +38,16 @@ def without_nulls(sets: BoxSets, points: Points) -> Points:
     return points & sets.box(tuple(map(not_null, sets.types)))
 
 
+def corner(sets: BoxSets, points: Points) -> int:
+    """A point of a set that is not empty, of which no field could be lower by itself."""
+    return sets.space.lowest(without_nulls(sets, points) or points) or 0
+
+
 def smallest(sets: BoxSets, points: Points) -> int:
     """Of a set that is not empty. An input with a null is taken only if there is no other."""
-    points = without_nulls(sets, points) or points
     if not isinstance(sets.space, Diagram):
-        return sets.space.lowest(points) or 0
+        return corner(sets, points)
+    points = without_nulls(sets, points) or points
     codes = []
     for field in range(len(sets.types)):  # the diagram may have them in another order
         code, points = sets.extreme(points, field, 0)
@@ -59,18 +64,30 @@ def count(sets: BoxSets, points: Points) -> int | None:
     """How many inputs the set has. None if they are infinitely many, or cannot be counted."""
     if not isinstance(sets.space, Diagram):
         return None
-    for field, type in enumerate(sets.types):
-        last = type.count - 1
-        if type.is_open and points & sets.test(field, Test(((last, last),))):
-            return None
-        values = without_null(type)
-        left = points if values.is_dense else sets.empty
-        while left:  # every other code stands for many numbers, so this soon ends
-            code, held = sets.extreme(left, field, 0)
-            if code < values.count and not are_named(values, (code, code)):
-                return None
-            left ^= held
+    if any(_is_endless(sets, points, field) for field in range(len(sets.types))):
+        return None
     return weight(sets, points)
+
+
+def _is_endless(sets: BoxSets, points: Points, field: int) -> bool:
+    """Whether the points have a code of the field that stands for many values."""
+    type = sets.types[field]
+    if type.is_open:
+        return bool(points & sets.test(field, Test.only(type, type.count - 1)))
+    values = without_null(type)
+    last = values.count - 1
+    if isinstance(values, Float):  # each stands for the numbers that round to it
+        return bool(points & sets.test(field, Test(((0, last),))))
+    if not values.is_dense:
+        return False
+    odd = (Cube(1, 1),) if has_codes_between(values) else ()
+    many = sets.test(field, Test(((0, 0), (last, last)), odd))
+    return bool(points & many & sets.test(field, Test(((0, last),))))
+
+
+def has_codes_between(type: Type) -> bool:
+    """Whether every odd code stands for the numbers between its neighbours."""
+    return type.is_dense and type.roundness(1) < 0
 
 
 def cover(sets: BoxSets, points: Points, avoided: Points) -> Iterator[Box]:
