@@ -90,8 +90,7 @@ def _text(result: CasesResult, ending: str, function: str | None, folder: Path) 
 def _summary(result: CasesResult) -> str:
     if not result.cases:
         return "; ".join(result.incomplete) or "the spec fixes no outcome"
-    rules = f"its {result.rules:,} rules"
-    if not result.are_written:
-        rules = f"{result.rules:,} rules derived from it"
+    rules = "1 rule" if result.rules == 1 else f"{result.rules:,} rules"
+    rules = f"its {rules}" if result.are_written else f"{rules} derived from it"
     caught = f"{len(result.cases):,} cases catch {result.edits:,} single edits of {rules}"
     return "; ".join([caught, *(result.incomplete or ["the others change nothing"])])

@@ -5,8 +5,9 @@
 [(18, True, True), (17, True, False), (18, False, False)]
 """
 
+from functools import partial
 from itertools import chain
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from attrs import evolve
 
@@ -21,11 +22,15 @@ from cegis.jobs.decisions.reading import decider_of, spec_of
 from cegis.jobs.decisions.regions import corner, with_sets
 from cegis.logic.names import quote
 from cegis.logic.spec import Only, Spec, find_output, output_keys
+from cegis.logic.types import Value
 from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import takes
 from cegis.solvers.diagram import TooManyNodes
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
+
+if TYPE_CHECKING:
+    from cegis.formats.functions.reading import Reading
 
 
 @takes(TableKeywords)
@@ -90,7 +95,7 @@ def _cases(sets: BoxSets, spec: Spec, decider: Decider) -> CasesResult:
         incomplete.append(f"{stop}, so the later rules are not tried")
     sets.effort.budget = UNLIMITED  # the cases so far are still right
     points = sorted({corner(sets, points) for points in chooser.cases})
-    found = [_case(sets, decider, split, point) for point in points]
+    found = [_case(sets, spec, decider, split, point) for point in points]
     return CasesResult(
         cases=tuple(sorted(found, key=lambda case: (case.rule is None, case.rule or 0))),
         signature=decider.signature,
@@ -113,11 +118,22 @@ def _care(sets: BoxSets, rules: ListDecider) -> Points:
     return minus(assumed, unsaid)
 
 
-def _case(sets: BoxSets, decider: Decider, split: Split, point: int) -> Case:
+def _case(sets: BoxSets, spec: Spec, decider: Decider, split: Split, point: int) -> Case:
     origin, outcomes = decider.at(sets, split, point)
+    if spec.function is not None:
+        outcomes = (_computed(spec.function, point, *outcomes),)
     expected = {
         output.name: outcome
         for output, outcome in zip(decider.outputs, outcomes, strict=True)
         if not isinstance(outcome, Choice)
     }
     return Case(decider.signature.values(point), expected, origin)
+
+
+def _computed(reading: "Reading", point: int, label: Value) -> Value:
+    """A function's outcome such as `total * 0.9`, worked out for this input."""
+    translation = reading.translation
+    for ending in reading.endings:
+        if ending.outcome.terms and translation.holds(ending.where, point):
+            return ending.outcome.with_values(partial(translation.value_at, point)).label
+    return label

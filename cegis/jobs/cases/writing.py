@@ -3,16 +3,18 @@
 import math
 import os
 import re
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
 
+from cegis.formats.tables.outcomes import has
 from cegis.formats.writers import keywords
 from cegis.formats.writers.cells import quoted, value_text
 from cegis.formats.writers.common import banner, spellings
 from cegis.formats.writers.table import csv_text
 from cegis.jobs.cases.result import CasesResult
 from cegis.logic.fields import Field
-from cegis.logic.types import Value
+from cegis.logic.types import Enum, Value
 from cegis.runtime.errors import InputError
 
 _DOTTED = r"[^\W\d]\w*(?:\.[^\W\d]\w*)*"
@@ -21,14 +23,14 @@ _PLAIN_HEADER = re.compile(r"\w[^\"\r\n]*")
 
 def csv_of(result: CasesResult) -> str:
     """No cell starts as a spreadsheet's formula does. An output that is left free is `-`."""
-    names = [field.name for field in (*result.signature, *result.outputs)]
+    # A function's NaN and None have fields of their own, which are not among the values.
+    given = {name for case in result.cases for name in case.values}
+    inputs = [field for field in result.signature if field.name in given or not result.cases]
+    names = [field.name for field in (*inputs, *result.outputs)]
     lines = [[name if _PLAIN_HEADER.fullmatch(name) else quoted(name) for name in names]]
     for case in result.cases:
-        cells = [_cell(field, case.values[field.name]) for field in result.signature]
-        for field in result.outputs:
-            is_fixed = field.name in case.expected
-            cells.append(_cell(field, case.expected[field.name]) if is_fixed else "-")
-        lines.append(cells)
+        cells = [_cell(field, case.values) for field in inputs]
+        lines.append(cells + [_cell(field, case.expected) for field in result.outputs])
     if any(case.rule for case in result.cases):
         lines[0].append("deciding rule" if "rule" in names else "rule")
         for cells, case in zip(lines[1:], result.cases, strict=True):
@@ -36,8 +38,14 @@ def csv_of(result: CasesResult) -> str:
     return csv_text(lines)
 
 
-def _cell(field: Field, value: Value) -> str:
-    return "null" if value is None else value_text(field.type, field.type.code(value))
+def _cell(field: Field, values: Mapping[str, Value]) -> str:
+    if field.name not in values:
+        return "-"
+    value = values[field.name]
+    if isinstance(value, float) and not math.isfinite(value):
+        return quoted(str(value))
+    type = field.type if value is not None and has(field.type, value) else Enum((value,))
+    return value_text(type, type.code(value))
 
 
 def pytest_of(result: CasesResult, function: str, folder: str | os.PathLike[str] = ".") -> str:
@@ -51,7 +59,9 @@ def pytest_of(result: CasesResult, function: str, folder: str | os.PathLike[str]
     if path.suffix == ".py":
         relative = Path(os.path.relpath(path.parent, folder)).as_posix()
         finding = [f"sys.path.insert(0, str(Path(__file__).parent / {relative!a}))"]
-    parameters = spellings(result.signature.names, _DOTTED, keywords.PYTHON)
+    parameters = spellings(
+        (name for case in result.cases for name in case.values), _DOTTED, keywords.PYTHON
+    )
     rows = []
     for number, case in enumerate(result.cases, 1):
         inputs = {parameters[name]: value for name, value in case.values.items()}

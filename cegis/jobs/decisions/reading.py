@@ -66,7 +66,7 @@ def origins_of(source: Any) -> list[tuple[Origin, Formula]]:
         return [(branch.origin, box_formula(source.signature, branch.box)) for branch in branches]
     statements = {} if source is None else source.statements
     return [
-        (Origin(f"line {place.line}", None, place.line), where)
+        (Origin(f"line {place.line}", place.line, place.line), where)
         for (place, *_), where in statements.items()
     ]
 
