@@ -103,7 +103,7 @@ class Delivery:
         """Deliver the result and exit: with `code`, unless that is 0 and a check fails."""
         text = self.result(result, spec)
         if self.check and not code:
-            self._compare(text or "")
+            self.compare(text or "")
         raise Exit(code)
 
     def result(self, result: Result, spec: Spec) -> str | None:
@@ -129,7 +129,7 @@ class Delivery:
         """The spec as a SyGuS problem, which needs no solving."""
         text = formats.emit("sygus", spec.only(output_keys(only)) if only else spec, {})
         if self.check:
-            self._compare(text)
+            self.compare(text)
         elif self.file is not None:
             write_atomically(self.file, text)
         if self.as_json:
@@ -143,7 +143,7 @@ class Delivery:
         print(json.dumps(record) if self.as_json else f"# unknown: {reason}")
         raise Exit(EXIT_CODES["unknown"]) from None
 
-    def _compare(self, text: str) -> None:
+    def compare(self, text: str) -> None:
         from cegis.cli.staleness import how_stale
 
         if cause := how_stale(str(self.file), text, is_json=self._is_json):

@@ -32,7 +32,7 @@ def command(
     ] = False,
     skip: Annotated[
         list[str] | None,
-        Option(metavar="KIND", help="Allow conflict, gap, unreachable or redundant. Repeatable."),
+        Option(metavar="KIND", help="Allow a kind of finding, such as gap. Repeatable."),
     ] = None,
     max_gaps: Annotated[int, Option(min=1, metavar="N", help="List so many gaps.")] = MAX_GAPS,
     inputs: flags.Inputs = None,
@@ -137,7 +137,10 @@ def _fillers(result: LintResult) -> Iterator[str]:
     if small:
         which = "the gaps" if small == gaps else "the smaller gaps"
         yield f"\nThese rows fill {which}, once each ? is an outcome:"
-        yield from (gap.row or "" for gap in small)
+        has_several = len({gap.decision for gap in small}) > 1
+        for gap in small:
+            label = f"{gap.decision}: " if has_several else ""
+            yield from (label + row for row in (gap.row or "").split("\n"))
     if small != gaps:
         yield "\nA last row of `any` fills every gap. --json lists rows for the large ones."
     if gaps:

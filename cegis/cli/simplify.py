@@ -10,7 +10,9 @@ from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
 from cegis.cli.delivery import CheckedOutputFlags, Delivery
 from cegis.cli.progress import ProgressLine
+from cegis.formats.reading import READ_FORMATS, format_by_extension, format_named
 from cegis.formats.tables.options import TableKeywords
+from cegis.formats.text import read_bytes
 from cegis.jobs.options import SimplifyOptions
 from cegis.jobs.run.result import Interrupted, Result
 from cegis.jobs.simplify.api import simplify, stating
@@ -48,8 +50,16 @@ def command(
     clock = flags.Clock(options.get("timeout"))
     if (spec_file is None) == (formula is None):
         raise InputError('give either SPEC or -e "FORMULA"')
-    delivery = Delivery.from_flags(output, spec_file)
+    is_dmn = spec_file is not None and _is_dmn(spec_file, format_name)
+    is_in_place = is_dmn and formats.format_of_path(output.get("output") or "") == "dmn"
+    delivery = Delivery.from_flags(
+        output, None if is_in_place and "emit" not in output else spec_file
+    )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # also keeps the best result
+    if is_dmn and delivery.format == "dmn":
+        from cegis.cli.dmn import simplify_file
+
+        simplify_file(*read_bytes(str(spec_file)), table, options, delivery)
     try:
         with clock.enforced():
             if spec_file is not None:
@@ -72,6 +82,11 @@ def command(
             result, code = stop.result, INTERRUPTED
     flags.warn(result.warnings)
     delivery.finish(result, spec, code)
+
+
+def _is_dmn(path: str, format: str | None) -> bool:
+    named = format and format_named(format, READ_FORMATS)
+    return (named or format_by_extension(path, READ_FORMATS)) == "dmn"
 
 
 def _declared(inputs: str | None) -> str | list[str] | None:

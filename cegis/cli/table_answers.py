@@ -45,6 +45,8 @@ def with_scope(record: Record, spec: Spec) -> str:
             return "verified"
         record["scope"] = f"the {len(table.lines):,} rows that {spec.source} lists"
         return f"verified on {record['scope']}; other inputs are left open"
+    if not isinstance(table, RuleTable):
+        return "verified"
     fixed = all_of(table.care(index).formula for index in range(len(table.outputs)))
     if fixed is TRUE:
         return "verified"
@@ -67,6 +69,9 @@ def deciding_rules(
             continue
         if (row := table.deciding(own)) is None:
             yield role, None, f"{table.source}: no rule matches"
+            continue
+        if not row.number:
+            yield role, None, f"{table.source}: its lists of input values rule this input out"
             continue
         name = "the default" if row is table.default else f"rule {row.number}"
         count = len(table.draft.inputs)

@@ -73,7 +73,7 @@ def command(
             raise InputError("a function's parameters match by name, and never by position")
         from cegis.cli.function_answers import verify
 
-        candidate = candidate_file or program_text(program or "")
+        candidate: Any = candidate_file or program_text(program or "")
         sides = (spec_file, format_name), (candidate, candidate_format)
         query = {"anchor": anchor, "radius": radius, "fixed": fixed or (), "only": only}
         settings = {
@@ -87,6 +87,7 @@ def command(
     answer: Answer
     warnings: list[str] = []
     readings: dict[str, Any] = {}
+    model = None
     try:
         with clock.enforced():
             file = (
@@ -99,9 +100,12 @@ def command(
             verifier = Verifier(spec, rule=chosen, backend=backend, seed=seed)
             flags.warn(spec.notes, "note")
             candidate = program_text(program or "")
-            rules = None if draft is None else _table_for(draft, spec)
+            programs = _model_programs(spec, draft)
+            rules = None if draft is None or programs else _table_for(draft, spec)
             flags.warn([f"{rules.source}: {note}" for note in rules.notes] if rules else [], "note")
-            if rules is not None:
+            if programs:
+                candidate = programs
+            elif rules is not None:
                 candidate = programs_of_table(rules, spec, by_position=by_position)
             elif file is not None:
                 candidate = file.programs(spec, None, by_position=by_position)
@@ -113,7 +117,13 @@ def command(
                 readings["reading"] = spec.reading
             if rules is not None:
                 readings["candidate_reading"] = rules.reading
-        answer = verifier.check(
+            if spec.format == "dmn" or (draft and draft.dmn):
+                from cegis.cli.dmn import ModelCheck
+
+                model = ModelCheck(
+                    verifier, draft, {"rule": chosen, "backend": backend, "seed": seed}
+                )
+        answer = (model or verifier).check(
             candidate,
             anchor=anchor,
             radius=radius,
@@ -134,6 +144,8 @@ def command(
         from cegis.cli.table_answers import with_scope
 
         text = with_scope(record, spec)
+    if model is not None:
+        text = model.amended(answer, text, record)
     print(
         json.dumps(record | readings | ({"warnings": warnings} if warnings else {}))
         if as_json
@@ -197,6 +209,16 @@ def _ignored_in_spec(
     ours = column_names(data, format, source, table.get("sheet"))
     theirs = column_names(file.data, file.format, file.source, table.get("sheet"))
     return [name for name in table["ignore"] if matching(name, ours) or not matching(name, theirs)]
+
+
+def _model_programs(spec: Spec, draft: "Draft | None") -> dict[str, Any]:
+    """Those of a DMN candidate, unless it and the spec are rule tables."""
+    if draft is None or draft.dmn is None:
+        return {}
+    from cegis.formats.dmn.comparison import programs_for
+    from cegis.formats.tables.candidates import is_composed
+
+    return programs_for(spec, draft.dmn) if is_composed(spec, draft) else {}
 
 
 def _table_for(draft: "Draft", spec: Spec) -> "RuleTable":

@@ -139,9 +139,21 @@ class CandidateFile:
     ) -> dict[str, Program]:
         if draft is None:
             return _programs_in(self.data, self.source, self.format, spec, by_position)
-        from cegis.formats.tables.candidates import table_for
+        return _programs_of_draft(draft, spec, by_position)
 
+
+def _programs_of_draft(draft: "Draft", spec: Spec, by_position: bool) -> dict[str, Program]:
+    from cegis.formats.tables.candidates import is_composed, table_for
+
+    if draft.dmn is None or not is_composed(spec, draft):
         return programs_of_table(table_for(draft, spec), spec, by_position=by_position)
+    from cegis.formats.dmn.caveats import caveats_of
+    from cegis.formats.dmn.comparison import programs_for
+
+    programs = programs_for(spec, draft.dmn)
+    if cause := caveats_of(spec, draft).undecided:
+        raise InputError(f"{cause}; `cegis verify` compares the rest", draft.source)
+    return programs
 
 
 def programs_of_table(
@@ -241,9 +253,7 @@ def programs_of(circuit: Spec, spec: Spec, *, by_position: bool = False) -> dict
 
         return programs_for(circuit.function.code, spec)
     if (draft := getattr(circuit.table, "draft", None)) is not None:
-        from cegis.formats.tables.candidates import table_for
-
-        return programs_of_table(table_for(draft, spec), spec, by_position=by_position)
+        return _programs_of_draft(draft, spec, by_position)
     if not spec.signature.is_bits:
         return _over_fields(circuit, spec, by_position)
     if not circuit.signature.is_bits:

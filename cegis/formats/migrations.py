@@ -12,7 +12,9 @@ from typing import Any
 from attrs import evolve
 
 from cegis.formats.bits import in_bits
+from cegis.formats.feel.fields import WHOLE_NUMBERS
 from cegis.formats.language.declarations import parse_signature
+from cegis.formats.tables.cells import parse_condition
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.measurements import NO_VALUE, Measured, fields_of
 from cegis.formats.tables.observations import Observations
@@ -24,11 +26,14 @@ from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import substitute, var
 from cegis.logic.names import quote
 from cegis.logic.spec import Spec
-from cegis.logic.types import AnyName, AnyNumber, Enum, Number
+from cegis.logic.types import BOOL, AnyName, AnyNumber, Date, Enum, Number
 from cegis.runtime.errors import InputError
 
 Record = dict[str, Any]
 _QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
+_DAY = r"([0-9]{4}-[0-9]{2}-[0-9]{2})"
+_FEEL_DATE = re.compile(rf'date\s*\(\s*"{_DAY}"\s*\)|@"{_DAY}"|({_QUOTED})|,')
+_DMN_TYPES = {"boolean": BOOL, "date": Date(), **WHOLE_NUMBERS}
 _COMPARISON = re.compile(
     rf"(?P<name>{_QUOTED}|\w++)(?: (?P<sign><=|>) (?P<constant>{_QUOTED}|-?[0-9.]+))?"
 )
@@ -71,7 +76,7 @@ def spec_as_logged(spec: Spec, header: Record, events: Sequence[Record]) -> Spec
     if digest in (None, spec.digest()):
         return spec
     fields = next((event["fields"] for event in events if "fields" in event), None)
-    for reread in (_in_bits, _numbered, _observed_as, _with_fields):
+    for reread in (_in_bits, _numbered, _observed_as, _with_fields, _dmn_without_null):
         with suppress(InputError, KeyError, TypeError, ValueError, StopIteration):
             found = reread(spec, header, fields)
             if found.digest() == digest:
@@ -167,7 +172,7 @@ def _label_named(name: str, table: Observations) -> tuple[Field, Codes]:
 def _with_fields(spec: Spec, header: Record, fields: str | None) -> Spec:
     """Release 0.1 took ports for any numbers, and protocols for any names."""
     table = spec.table
-    if not isinstance(table, RuleTable) or fields is None:
+    if not isinstance(table, RuleTable) or fields is None or spec.format == "dmn":
         return spec
     today = {str(field): field for field in table.signature}
     logged = parse_signature(fields)
@@ -179,6 +184,45 @@ def _with_fields(spec: Spec, header: Record, fields: str | None) -> Spec:
     if _tests(found.table) != _tests(table):
         return spec  # a word was misread then, so the log's answers are about another table
     return found
+
+
+def _dmn_without_null(spec: Spec, header: Record, fields: str | None) -> Spec:
+    """Release 0.1 read one table of a model, with no null and with the types of CSV."""
+    draft = spec.table.draft.dmn.table_draft() if spec.format == "dmn" else None
+    if draft is None:
+        return spec
+    inputs = [_as_csv(column) for column in draft.inputs]
+    outputs = [_as_csv(column) for column in draft.outputs]
+    for place, column in enumerate(outputs):
+        cells = ["null" if cell in ("", "-") else cell for cell in column.cells]
+        is_number = any(cell[-1].isdigit() for cell in cells)
+        outputs[place] = evolve(
+            column, cells=cells, kind="number" if is_number else None, type=None
+        )
+    return rule_table(evolve(draft, inputs=inputs, outputs=outputs, policy=None, dmn=None)).spec()
+
+
+def _as_csv(column: Any) -> Column:
+    def plain(cell: str) -> str:
+        return _FEEL_DATE.sub(lambda match: match[1] or match[2] or match[3] or ", ", cell)
+
+    allowed = plain(re.sub(r",\s*null\s*$|^\s*null\s*,", "", column.allowed or ""))
+    type = _DMN_TYPES.get(column.declared)
+    if allowed.startswith('"'):
+        names = dict.fromkeys(word.text for word in parse_condition(allowed).words)
+        type, allowed = Enum(tuple(names)), ""
+    return Column(
+        name=column.name,
+        header=column.header,
+        cells=list(map(plain, column.cells)),
+        lines=column.lines,
+        source=column.source,
+        position=column.position,
+        separator=None,
+        type=type,
+        kind=column.declared if column.declared in ("number", "string") else None,
+        allowed=allowed,
+    )
 
 
 def _undeclared(field: Field) -> Field:

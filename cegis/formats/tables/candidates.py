@@ -1,19 +1,22 @@
 """A rule table as the candidate for a spec, and one signature for a table and its candidate."""
 
 import re
+from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
 from cegis.formats.tables.columns import matching
-from cegis.formats.tables.outcomes import code_like
-from cegis.formats.tables.rule_table import Draft, RuleTable
+from cegis.formats.tables.feel import FeelOutput
+from cegis.formats.tables.outcomes import code_like, has
+from cegis.formats.tables.rule_table import Draft, Row, RuleTable
 from cegis.formats.tables.rules import rule_table, signature_of
 from cegis.formats.text import shown
-from cegis.logic.fields import Field
+from cegis.logic.boxes import Box, Test, box_formula
+from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import Value
+from cegis.logic.types import Type, Value
 from cegis.runtime.errors import InputError, close_match
 from cegis.solvers.choose import engine_for
 
@@ -23,26 +26,87 @@ _NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,40}(?:\.[0-9]{1,40})?|(?<=\.\.)-?[0-9
 def beside(spec: Spec, candidate: Draft | str) -> Spec:
     """The spec of a rule table, with room for all that another table or a text mentions."""
     old = spec.table
+    numbers = set(_NUMBER.findall(candidate)) if isinstance(candidate, str) else set()
+    draft = None if isinstance(candidate, str) else candidate
+    if is_composed(spec, draft):
+        from cegis.formats.dmn import comparison
+
+        return comparison.beside(spec, draft, numbers)
     if not isinstance(old, RuleTable):
         return spec
-    if isinstance(candidate, str):
-        signature = signature_of([old.draft], set(_NUMBER.findall(candidate)))
-    else:
-        signature = signature_of([old.draft, candidate])
+    if draft is None:
+        return widened_spec(spec, signature_of([old.draft], numbers), {}, "")
+    signature = signature_of([old.draft, draft])
+    domain = old.domain if signature == old.signature else rule_table(old.draft, signature).domain
+    given = values_given(_fenced(rule_table(aligned(draft, spec), signature), domain))
+    return widened_spec(spec, signature, given, draft.source, is_exact=_are_feel(spec, draft))
+
+
+def is_composed(spec: Spec, candidate: Draft | None) -> bool:
+    """Whether either is more of a DMN file than one table in which one rule decides."""
+    drafts = (getattr(spec.table, "draft", None), candidate)
+    return any(draft and draft.dmn and not draft.dmn.is_rule_table for draft in drafts)
+
+
+def widened_spec(
+    spec: Spec,
+    signature: Signature,
+    given: Mapping[str, Sequence[Value]],
+    source: str,
+    *,
+    is_exact: bool = False,
+) -> Spec:
+    """The spec of a rule table over these fields, with room for the values that `source` gives."""
+    old = spec.table
     table = old if signature == old.signature else rule_table(old.draft, signature)
-    notes = []
-    if not isinstance(candidate, str):
-        programs = rule_table(candidate, signature).programs
-        given = {name.casefold(): _values(program) for name, program in programs.items()}
-        table = table.with_values(
-            [_lacking(output, given.get(output.name.casefold(), [])) for output in table.outputs]
-        )
-        added = signature.names[len(old.signature) :]
-        notes = [f"only {candidate.source} has the column {shown(name)}" for name in added[:1]]
+    values = {name.casefold(): own for name, own in given.items()}
+    table = table.with_values(
+        [lacking(f, values.get(f.name.casefold(), []), is_exact=is_exact) for f in table.outputs]
+    )
     if table is old:
         return spec
+    added = signature.names[len(old.signature) :]
+    notes = [f"only {source} has the column {shown(name)}" for name in added[:1]]
     wider = table.spec()
     return evolve(wider, format=spec.format, notes=(*wider.notes, *notes))
+
+
+def _are_feel(spec: Spec, candidate: Draft) -> bool:
+    """Then outcomes are equal only if they are the same, in letter case and in type."""
+    return isinstance(spec.table, RuleTable) and bool(spec.table.draft.policy and candidate.policy)
+
+
+def aligned(candidate: Draft, spec: Spec) -> Draft:
+    """So that none of its outcomes passes for another of the spec, as a date could for a string."""
+    if not _are_feel(spec, candidate):
+        return candidate
+    terms = {column.name: tuple(column.values) for column in spec.table.draft.outputs}
+    outputs = [
+        evolve(column, beside=terms.get(column.name, ()))
+        for column in candidate.outputs
+        if isinstance(column, FeelOutput)
+    ]
+    return evolve(candidate, outputs=outputs)
+
+
+def _fenced(table: RuleTable, domain: Box) -> RuleTable:
+    """A DMN table gives null for the inputs of the domain that its lists of values rule out."""
+    boxes, anything = [], (None,) * len(domain)
+    for index, (field, own) in enumerate(zip(table.signature, table.domain, strict=True)):
+        outside = own.complement(field.type) if own and table.draft.policy else Test()
+        if outside != Test() and outside.meet(domain[index] or outside) != Test():
+            boxes.append((*anything[:index], outside, *anything[index + 1 :]))
+    if not boxes:
+        return table
+    table = table.with_values([[None]] * len(table.outputs))
+    nulls = tuple(output.type.code(None) for output in table.outputs)
+    fence = (Row(0, table.draft.lines[0] if table.draft.lines else 1, b, nulls, ()) for b in boxes)
+    return evolve(table, rows=(*fence, *table.rows), hit="first", domain=anything)
+
+
+def values_given(table: RuleTable) -> dict[str, list[Value]]:
+    """By output."""
+    return {name: _values(program) for name, program in table.programs.items()}
 
 
 def _values(program: RuleList) -> list[Value]:
@@ -50,8 +114,13 @@ def _values(program: RuleList) -> list[Value]:
     return [program.type.value(code) for code in codes]
 
 
-def _lacking(output: Field, values: list[Value]) -> list[Value]:
-    return [value for value in values if code_like(output.type, value) is None]
+def lacking(output: Field, values: Sequence[Value], *, is_exact: bool) -> list[Value]:
+    """Those that the output does not have, not even in another spelling unless `is_exact`."""
+    return [value for value in values if _code(output.type, value, is_exact) is None]
+
+
+def _code(type: Type, value: Value, is_exact: bool) -> int | None:
+    return code_like(type, value) if has(type, value) or not is_exact else None
 
 
 def table_for(draft: Draft, spec: Spec) -> RuleTable:
@@ -67,9 +136,16 @@ def table_for(draft: Draft, spec: Spec) -> RuleTable:
             if name := matching(column.name, names):
                 cause = f"{shown(name)} is an input of the spec, but an annotation here; "
                 raise InputError(cause + f"call it {shown(name + ' (in)')}", draft.source)
-    table = rule_table(draft, signature)
+    table = rule_table(aligned(draft, spec), signature)
     table.check()
-    return table
+    if signature is None or not any(table.domain) or not draft.policy:
+        return table
+    outside = ~box_formula(signature, table.domain)
+    if engine_for(spec.inputs).find(spec.assume, outside) is None:
+        return table
+    return _fenced(
+        table, spec.table.domain if isinstance(spec.table, RuleTable) else (None,) * len(signature)
+    )
 
 
 def lists_for(table: RuleTable, spec: Spec) -> dict[str, RuleList]:
@@ -83,9 +159,10 @@ def lists_for(table: RuleTable, spec: Spec) -> dict[str, RuleList]:
         output = spec.field_of(found)
         codes = {}
         for value in _values(program):
-            old, new = program.type.code(value), code_like(output.type, value)
+            old = program.type.code(value)
+            new = _code(output.type, value, _are_feel(spec, table.draft))
             is_harmless = (
-                new is None and value is None and _needed(spec, found, program.cases[old]) is None
+                new is None and value is None and needed(spec, found, program.cases[old]) is None
             )
             if new is None and not is_harmless:
                 cause = f"it gives {program.type.text(old)}, but the spec's {shown(found)} is "
@@ -104,7 +181,7 @@ def refuse_open_outputs(table: RuleTable, index: int, spec: Spec, output: str) -
     care = table.care(index)
     if care.default and not care.rules:
         return
-    point = _needed(spec, output, ~care.formula)
+    point = needed(spec, output, ~care.formula)
     if point is not None:
         at = spec.signature.text(point)
         cause = (
@@ -114,7 +191,7 @@ def refuse_open_outputs(table: RuleTable, index: int, spec: Spec, output: str) -
         raise InputError(cause, table.source)
 
 
-def _needed(spec: Spec, output: str, where: Formula) -> int | None:
+def needed(spec: Spec, output: str, where: Formula) -> int | None:
     """The first of these inputs at which the spec constrains the output."""
     care = spec.only([output]).care
     return engine_for(spec.inputs, care).first(care, where)

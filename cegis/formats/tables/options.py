@@ -39,7 +39,7 @@ class TableKeywords(TypedDict, total=False):
         bool, _option("Where observations contradict, take the commoner label.", default=False)
     ]
     sheet: Annotated[str | None, _option("Of a workbook. Default: the first visible.", "NAME")]
-    decision: Annotated[str | None, _option("The table of a DMN file.", "NAME")]
+    decision: Annotated[str | None, _option("One decision of a DMN file, by itself.", "NAME")]
 
 
 @frozen(kw_only=True)

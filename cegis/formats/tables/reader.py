@@ -1,7 +1,7 @@
 """Read a table as a spec, whether its rows are rules or observations."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -12,9 +12,10 @@ from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import Layout, layout_of
 from cegis.formats.tables.rule_table import Draft
 from cegis.formats.tables.rules import draft_of, rule_table
-from cegis.formats.text import decode
 from cegis.logic.spec import Spec
-from cegis.runtime.errors import InputError
+
+if TYPE_CHECKING:
+    from cegis.formats.dmn.selection import Selection
 
 Content = str | bytes
 
@@ -22,7 +23,9 @@ Content = str | bytes
 def parse_table(content: Content, format: str, source: str, options: TableOptions) -> Spec:
     """The spec that a table of either kind states."""
     if format == "dmn":
-        return rule_table(_dmn_draft(content, source, options)).spec()
+        from cegis.formats.dmn.comparison import spec_of
+
+        return spec_of(_selection(content, source, options))
     layout = parse_layout(content, format, source, options)
     if layout.holds_rules:
         return rule_table(draft_of(layout, options)).spec()
@@ -41,20 +44,14 @@ def parse_layout(
 def parse_draft(content: Content, format: str, source: str, options: TableOptions) -> Draft:
     """The rows as rules, whatever they look like."""
     if format == "dmn":
-        return _dmn_draft(content, source, options)
+        return _selection(content, source, options).table_draft()
     return draft_of(parse_layout(content, format, source, options, as_rules=True), options)
 
 
-def _dmn_draft(content: Content, source: str, options: TableOptions) -> Draft:
-    from cegis.formats.tables.dmn import dmn_draft
+def _selection(content: Content, source: str, options: TableOptions) -> "Selection":
+    from cegis.formats.dmn.selection import Selection
 
-    options.refuse(["sheet", "majority", "order", "listed"], "does not go with DMN", source)
-    if options.table == "data":
-        raise InputError("a DMN table holds rules, not data", source)
-    text = decode(content, source)
-    if not text.strip():
-        raise InputError("this file is empty", source)
-    return dmn_draft(text, source, options)
+    return Selection.read(content, source, options)
 
 
 def column_names(content: Content, format: str, source: str, sheet: str | None) -> list[str]:
@@ -70,7 +67,7 @@ def candidate_draft(
     given = TableOptions(**shared)
     options = TableOptions(hit=given.hit, unmatched=given.unmatched)
     if format == "dmn":
-        return _dmn_draft(content, source, evolve(options, decision=given.decision))
+        return _selection(content, source, evolve(options, decision=given.decision)).draft
     options = evolve(options, sheet=given.sheet if format == "workbook" else None)
     grid = read_grid(content, format, source, options)
     names = [column.name for column in grid.columns]

@@ -1,22 +1,24 @@
 """A rule table with its types settled, and the spec that it states."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
 from attrs import evolve, frozen
 
+from cegis.formats.feel.terms import NULL
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.outcomes import widened
-from cegis.formats.tables.reading import Reading, reading_notes, reading_of
+from cegis.formats.tables.reading import Reading, listed, reading_notes, reading_of
 from cegis.formats.text import shown
 from cegis.logic.boxes import Box, box_formula, box_holds
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE, all_of, call, iff, variables
+from cegis.logic.nulls import not_null
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Enum, Value
+from cegis.logic.types import BOOL, Enum, Value, null_code, without_null
 from cegis.runtime.errors import InputError
 from cegis.solvers.diagram import Space
 from cegis.solvers.sat_space import on_some_space
@@ -38,6 +40,10 @@ class Draft:
     order: Sequence[int] | None = None  # in which the rules are tried, if not as written
     has_default: bool = True  # whether a last rule that matches anything is the default
     name: str | None = None  # of a DMN decision
+    policy: str | None = None  # DMN's name for `hit`
+    is_function: bool = False  # a business knowledge model, which other files may call
+    doubt: str | None = None  # why some values of the inputs may not occur together
+    dmn: Any = None  # the `Selection` of the model that it is from
     origin: str = ""
     notes: Sequence[str] = ()
 
@@ -73,7 +79,7 @@ class RuleTable:
     outputs: tuple[Field, ...]
     rows: tuple[Row, ...]  # in the order in which they are tried, without the default
     default: Row | None  # the last row, if it matches anything; in DMN, the default outputs
-    hit: str  # "first", or "unique": rows that overlap must agree
+    hit: str  # "first"; "unique": rows that overlap must agree; or "all", which states no spec
     unmatched: str  # "null" or "free": the outcome where no row matches
     domain: Box  # the inputs that can occur, where the file declares them
     draft: Draft
@@ -81,6 +87,15 @@ class RuleTable:
     @property
     def source(self) -> str:
         return self.draft.source
+
+    @property
+    def all_rows(self) -> list[Row]:
+        return [*self.rows, *filter(None, [self.default])]
+
+    @property
+    def is_exclusive(self) -> bool:
+        """Whether rows may not overlap even where they agree."""
+        return self.hit == "unique" and self.draft.policy == "UNIQUE"
 
     @cached_property
     def reading(self) -> Reading:
@@ -90,19 +105,26 @@ class RuleTable:
             else column
             for column in self.draft.columns
         ]
-        return reading_of("rules", self.signature, self.outputs, columns) | {"hit": self.hit}
+        inputs = [Field(field.name, without_null(field.type)) for field in self.signature]
+        return reading_of("rules", inputs, self.outputs, columns) | {"hit": self.hit}
 
     @property
     def notes(self) -> tuple[str, ...]:
         """How it was read."""
         draft = self.draft
         policy = "the first that matches decides"
-        if self.hit == "unique":
+        if self.hit == "all":
+            policy = "all that match count"
+        elif self.is_exclusive:
+            policy = "they may not overlap"
+        elif self.hit == "unique":
             policy = "those that overlap must agree"
         elif draft.order is not None:
             policy += ", in another order than they are written"
         shape = f"{len(draft.lines):,} rules, {draft.origin}; {policy}"
-        return (shape, *reading_notes(self.reading), *draft.notes)
+        names = [shown(f.name) for f in self.signature if null_code(f.type) is not None]
+        nulls = [f"null is a value of {listed(names)}"] if names else []
+        return (shape, *reading_notes(self.reading), *nulls, *draft.notes)
 
     def annotations(self, row: Row) -> dict[str, str]:
         """What the file says about the rule, by column."""
@@ -119,7 +141,7 @@ class RuleTable:
 
     def with_values(self, more: Sequence[Iterable[Value]]) -> "RuleTable":
         """The same table, with room for more values of each output."""
-        rows = [*self.rows, *filter(None, [self.default])]
+        rows = self.all_rows
         outputs = []
         for index, (field, values) in enumerate(zip(self.outputs, more, strict=True)):
             used = (code for row in rows if (code := row.outcomes[index]) is not None)
@@ -150,12 +172,28 @@ class RuleTable:
     @cached_property
     def gap(self) -> int | None:
         """The smallest input that no row matches."""
+        return self._gap_in(self.domain)
+
+    def spoken(self, domain: Box) -> Box:
+        """The domain without null, for each DMN input whose column does not name it."""
+        tests = list(domain)
+        for column in self.draft.inputs:
+            if (
+                NULL not in getattr(column, "constants", [NULL])
+                and column.name in self.signature.names
+            ):
+                index = self.signature.index(column.name)
+                values, test = not_null(self.signature.fields[index].type), tests[index]
+                tests[index] = test.meet(values) if test and values else test or values
+        return tuple(tests)
+
+    def _gap_in(self, domain: Box) -> int | None:
         if self.default is not None:
             return None
-        return on_some_space(self.signature.bits, self._gap, boxes=len(self.rows))
+        return on_some_space(self.signature.bits, partial(self._gap, domain), boxes=len(self.rows))
 
-    def _gap(self, space: Space) -> int | None:
-        left = space.bits(self.signature.valid, box_formula(self.signature, self.domain))
+    def _gap(self, domain: Box, space: Space) -> int | None:
+        left = space.bits(self.signature.valid, box_formula(self.signature, domain))
         for row in self.rows:
             left ^= left & space.bits(box_formula(self.signature, row.box))
         return space.lowest(left)
@@ -174,6 +212,9 @@ class RuleTable:
         empty = space.full ^ space.full
         possible = space.bits(self.signature.valid, box_formula(self.signature, self.domain))
         sets = [possible & space.bits(box_formula(self.signature, r.box)) for r in self.rows]
+        if self.is_exclusive:
+            yield from self._overlaps(sets, space)
+            return
         # For each output, where earlier rows give it a value, and where they give each value.
         given = [empty] * len(self.outputs)
         giving: dict[tuple[int, int], Any] = {}
@@ -191,6 +232,15 @@ class RuleTable:
                         both := points & others
                     ):
                         yield earlier, row, space.lowest(both) or 0
+
+    def _overlaps(self, sets: Sequence[Any], space: Space) -> Iterator[tuple[Row, Row, int]]:
+        matched = space.full ^ space.full
+        for index, (row, points) in enumerate(zip(self.rows, sets, strict=True)):
+            if points & matched:
+                for earlier, others in zip(self.rows[:index], sets, strict=False):
+                    if both := points & others:
+                        yield earlier, row, space.lowest(both) or 0
+            matched |= points
 
     def _fallback(self, index: int) -> int | None:
         if self.default is not None:
@@ -223,11 +273,19 @@ class RuleTable:
         return RuleList(self.signature, tuple(rules), default)
 
     def check(self) -> None:
+        if self.hit == "all":
+            cause = f"this needs a table in which one rule decides, not {self.draft.policy}"
+            raise InputError(cause, self.source)
         for one, other, point in self.conflicts(1):
             cause = (
                 f"rules {one.number} and {other.number} conflict at {self.signature.text(point)} "
-                f"(lines {one.line} and {other.line}); with --hit first, the earlier one decides"
+                f"(lines {one.line} and {other.line}); "
             )
+            if self.draft.policy == "PRIORITY":
+                cause += "the hit policy PRIORITY needs a list of output values, or "
+            elif one.outcomes == other.outcomes:
+                cause += "UNIQUE forbids that even where they agree, and ANY allows it; "
+            cause += "with --hit first, the earlier one decides"
             raise InputError(cause, self.source, other.line)
 
     @property
@@ -239,9 +297,11 @@ class RuleTable:
     def _about_gap(self, unmatched: str, consequence: str) -> tuple[str, ...]:
         if self.gap is None or self.unmatched != unmatched:
             return ()
-        return (
-            f"no rule matches some inputs, such as {self.signature.text(self.gap)}; {consequence}",
-        )
+        spoken = self.spoken(self.domain)
+        gap = self.gap if spoken == self.domain else self._gap_in(spoken)
+        if gap is None or (self.draft.policy or "").startswith("COLLECT"):
+            return ()
+        return (f"no rule matches some inputs, such as {self.signature.text(gap)}; {consequence}",)
 
     def own_default(self, output: str) -> int | None:
         """The outcome that the table gives to whatever no rule names, if it has one."""

@@ -7,6 +7,7 @@ from attrs import evolve
 
 from cegis.formats.limits import MAX_RULES, check_limit, check_signals
 from cegis.formats.tables.columns import Column, matching
+from cegis.formats.tables.feel import FeelInput, FeelOutput, input_type
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.outcomes import is_bits, outcomes_of_rules
 from cegis.formats.tables.roles import Layout, evidence
@@ -15,7 +16,7 @@ from cegis.formats.tables.vocabularies import type_of, vocabulary_for
 from cegis.formats.tables.vocabularies.numerals import number_of
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field, Signature
-from cegis.logic.types import AnyNumber, Enum, Type
+from cegis.logic.types import AnyNumber, Enum, Type, without_null
 from cegis.runtime.errors import InputError
 
 _DEFAULT_MARKS = {"default", "(default)", "fallback", "otherwise", "else"}
@@ -92,16 +93,26 @@ def signature_of(drafts: Sequence[Draft], more: Collection[str] = ()) -> Signatu
         check_limit(len(draft.lines), MAX_RULES, "rules", draft.source)
         earlier = list(named)
         for column in draft.inputs:
-            named.setdefault(matching(column.name, earlier) or column.name, []).append(column)
+            name = matching(column.name, earlier) or column.name
+            if all(isinstance(c, FeelInput) for c in (column, *named.get(name, ()))):
+                name = column.name  # in FEEL, letter case tells names apart
+            named.setdefault(name, []).append(column)
     numbers = [text for text in more if number_of(text) is not None]
     fields = []
     for name, columns in named.items():
-        type = type_of(columns)
-        if numbers and isinstance(type, AnyNumber):
-            extra = evolve(columns[0], cells=numbers, separator=None, kind="number", allowed=None)
-            type = type_of([*columns, extra])
+        type = column_type(columns)
+        if numbers and isinstance(without_null(type), AnyNumber):
+            lines, source = [1] * len(numbers), columns[0].source
+            extra = Column(name=name, header=name, cells=numbers, lines=lines, source=source)
+            type = column_type([*columns, evolve(extra, separator=None, kind="number")])
         fields.append(Field(name, type))
     return Signature(tuple(fields))
+
+
+def column_type(columns: Sequence[Column]) -> Type:
+    """One type for the columns of one name, in the tables that are compared."""
+    has_feel = any(isinstance(column, FeelInput) for column in columns)
+    return input_type(columns) if has_feel else type_of(columns)
 
 
 def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
@@ -116,7 +127,10 @@ def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
         type = signature.fields[index].type
         *tests[index], domain[index] = _tests(column, type)
         inputs_are_bits &= is_bits(type)
-    read = [outcomes_of_rules(column, inputs_are_bits) for column in draft.outputs]
+    read = [
+        c.outcomes() if isinstance(c, FeelOutput) else outcomes_of_rules(c, inputs_are_bits)
+        for c in draft.outputs
+    ]
     outputs = tuple(field for field, _ in read)
     are_bits = inputs_are_bits and all(is_bits(field.type) for field in outputs)
     parts = zip(
@@ -141,7 +155,7 @@ def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
         domain=tuple(domain),
         draft=draft,
     )
-    if table.gap is None or table.unmatched == "free":
+    if hit == "all" or table.gap is None or table.unmatched == "free":
         return table
     return table.with_values([[None]] * len(outputs))
 
@@ -154,6 +168,8 @@ def _is_default(last: Row, hit: str) -> bool:
 
 def _tests(column: Column, type: Type) -> list[Test | None]:
     """For each rule, and last for the values that the column allows."""
+    if isinstance(column, FeelInput):
+        return column.tests(type)
     allowed = column.allowed or ""
     tests = column.read(
         dict.fromkeys([*column.distinct, allowed]), vocabulary_for(type, column).test

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from cegis.formats.tables.roles.evidence import DEFAULT_WORDS
 from cegis.formats.tables.vocabularies.bits import Bits, bit_of
@@ -20,7 +20,6 @@ from cegis.logic.types import (
     AnyName,
     AnyNumber,
     Bus,
-    Date,
     Enum,
     Number,
     Protocol,
@@ -73,13 +72,11 @@ def _as_netmasks(type: Type, pattern: Cube) -> list[Cube]:
     return [Cube(pattern.mask | first, pattern.value | bit) for bit in (0, first)]
 
 
-def span_cell(type: Type, span: Span, *, feel: bool = False) -> str:
+def span_cell(type: Type, span: Span) -> str:
     """Each end has the constant that the printed rule has."""
     low, high = span
 
-    def text(code: int) -> str:
-        return f'date("{type.value(code)}")' if feel and type == Date() else value_text(type, code)
-
+    text = partial(value_text, type)
     is_dense = isinstance(type, AnyNumber)
     above, below = one_sided(type, (low, type.count - 1)), one_sided(type, (0, high))
     is_open = [half is not None and len(half[0]) == 1 for half in (above, below)]
@@ -91,7 +88,7 @@ def span_cell(type: Type, span: Span, *, feel: bool = False) -> str:
     if below is None and above is not None:
         return above[0] + text(low - is_open[0])
     if not has_open_end:
-        return f"[{text(low)}..{text(high)}]" if feel else f"{text(low)}..{text(high)}"
+        return f"{text(low)}..{text(high)}"
     ends = f"{text(low - is_open[0])}..{text(high + is_open[1])}"
     return f"{'[('[is_open[0]]}{ends}{'])'[is_open[1]]}"
 

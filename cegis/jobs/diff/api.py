@@ -66,11 +66,19 @@ def diff(
         return evolve(result, filter=text, notes=notes, warnings=pair.warnings)
     specs = read_sides(old, new, inputs, format, table)
     present = [spec for spec in specs if spec is not None]
-    if len(present) == 2:
+    if len(present) == 2 and present[0].format == present[1].format == "dmn":
+        from cegis.formats.dmn.comparison import joint_specs
+
+        pair = pair_of(*joint_specs(*present), only)
+    elif len(present) == 2:
         pair = pair_of(present[0], present[1], only)
     else:
         pair = pair_with_nothing(present[0], only, is_old=specs[1] is None)
     result = _compared(pair, to, from_, where, max_changes, budget)
+    if len(present) == 2 and "dmn" in (present[0].format, present[1].format):
+        from cegis.jobs.diff.dmn import with_caveats
+
+        result = with_caveats(result, *present)
     return evolve(
         result,
         filter=_filter_text(to, from_, where),
@@ -78,6 +86,7 @@ def diff(
         warnings=(
             *(f"{spec.source}: {warning}" for spec in present for warning in spec.warnings),
             *pair.warnings,
+            *result.warnings,
         ),
     )
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from cegis.formats.tables.columns import Column, matching
 from cegis.formats.tables.outcomes import code_like
 from cegis.formats.tables.rule_table import RuleTable
-from cegis.formats.tables.rules import rule_table
-from cegis.formats.tables.vocabularies import type_of
+from cegis.formats.tables.rules import column_type, rule_table
 from cegis.formats.tables.vocabularies.bits import bit_of
 from cegis.formats.text import shown
 from cegis.jobs.decisions.decider import GAP, Decider
@@ -77,7 +76,7 @@ def _beside(spec: Spec, other: Spec, *, is_old: bool) -> Decider:
             theirs = other.signature.fields[other.signature.index(name)].type
             twin = _column(their_table, name)
             if twin is not None and twin.type is None:
-                type = type_of([column, twin] if is_old else [twin, column])
+                type = column_type([column, twin] if is_old else [twin, column])
             elif not (theirs.is_open or theirs.is_dense) or _is_untested(table, field):
                 type = theirs
         fields.append(Field(field.name, type))

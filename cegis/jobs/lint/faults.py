@@ -26,6 +26,7 @@ class Fault(NamedTuple):
     covered_by: tuple[Row, ...] = ()
     boxes: tuple[Box, ...] = ()  # of a gap
     is_whole: bool = True  # whether they are all of it
+    is_starved: bool = False  # of a DMN rule that is idle for what other decisions give it
 
 
 class Inspection:

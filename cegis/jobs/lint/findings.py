@@ -6,7 +6,7 @@ from attrs import frozen
 
 from cegis.logic.types import Value
 
-KINDS = ("conflict", "unreachable", "redundant", "gap")  # in the order of a report
+KINDS = ("conflict", "duplicate", "unreachable", "redundant", "gap")  # in the order of a report
 VERSION = 1
 
 
@@ -24,6 +24,8 @@ class Finding:
     row: str | None = None  # its boxes as lines of the table, with ? for their outcomes
     annotations: tuple[dict[str, str], ...] = ()  # of `rules`, each by column
     boxes: tuple[dict[str, str], ...] = ()  # of a gap: rules that would fill it, each by input
+    decision: str | None = None  # the table of a DMN model that it is in
+    doubt: str | None = None  # why `values` may be impossible
 
     def to_json(self) -> dict[str, Any]:
         """As `--json` prints it."""
@@ -34,11 +36,16 @@ class Finding:
             "values": self.values,
             "message": self.message,
         }
+        if self.decision is not None:
+            record["decision"] = self.decision
+        if self.doubt is not None:
+            record["doubt"] = self.doubt
         if any(self.annotations):
             record["annotations"] = list(self.annotations)
         if self.kind == "gap":
             return record | {"cells": self.cells, "row": self.row, "boxes": list(self.boxes)}
-        return record | ({} if self.kind == "conflict" else {"covered_by": list(self.covered_by)})
+        is_pair = self.kind in ("conflict", "duplicate")
+        return record if is_pair else record | {"covered_by": list(self.covered_by)}
 
 
 @frozen

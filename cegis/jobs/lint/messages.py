@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial, reduce
 
+from cegis.formats.feel.fields import entry_of
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.formats.writers.cells import cell_text
 from cegis.formats.writers.table import csv_text
@@ -35,6 +36,10 @@ def finding_of(table: RuleTable, fault: Fault) -> Finding:
 
 
 def _cells(table: RuleTable, box: Box) -> dict[str, str]:
+    if table.draft.policy:
+        kinds = (getattr(column, "value_kind", None) for column in table.draft.inputs)
+        parts = zip(table.signature, box, kinds, strict=True)
+        return {field.name: entry_of(field.type, test, kind) for field, test, kind in parts}
     return {f.name: cell_text(f.type, test) for f, test in zip(table.signature, box, strict=True)}
 
 
@@ -50,6 +55,8 @@ def _row(table: RuleTable, box: Box) -> str:
         )
         placed[column.name] = next(alike, cell)
     columns = draft.columns
+    if draft.policy:
+        return " | ".join(placed[column.name] for column in columns)
     places = [column.position or place for place, column in enumerate(columns, 1)]
     if len(set(places)) < len(places):
         places = list(range(1, len(columns) + 1))
@@ -60,13 +67,21 @@ def _row(table: RuleTable, box: Box) -> str:
 
 
 def _message(table: RuleTable, fault: Fault) -> str:
+    if fault.is_starved:
+        subject = _subject(table, fault.rows[0])
+        return f"{subject} never decides: the decisions before it give it no such input"
     if fault.point is None:
         return f"{_subject(table, fault.rows[0])} matches no input"
     at = table.signature.text(fault.point)
     if fault.kind == "gap":
         return f"no rule matches {_gap(table, fault)}, first at {at}"
+    if fault.kind == "duplicate":
+        return f"{_named(table, fault.rows)} are duplicates, so their outcome counts twice at {at}"
     if fault.kind == "conflict":
         one, other = fault.rows
+        if one.outcomes == other.outcomes:
+            cause = "which UNIQUE forbids even where they agree"
+            return f"{_named(table, fault.rows)} both match {at}, {cause}"
         differences = (
             f"{quote(output.name)} is {output.type.text(a)} or {output.type.text(b)}"
             for output, a, b in zip(table.outputs, one.outcomes, other.outcomes, strict=True)

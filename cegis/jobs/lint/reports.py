@@ -13,6 +13,7 @@ from cegis.runtime.version import __version__
 _SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 _MEANINGS = {
     "conflict": "Two rules overlap and give different outcomes.",
+    "duplicate": "A table that collects all hits has one rule twice.",
     "unreachable": "A rule never decides.",
     "redundant": "A rule can be deleted, and no outcome changes.",
     "gap": "No rule matches some inputs.",

@@ -72,7 +72,10 @@ def read_spec_for(
     file: CandidateFile, path: StrPath, format: str | None, table: Mapping[str, Any]
 ) -> Spec:
     """The options of tables are the program's alone if the spec is no table."""
-    is_table = (format or str(path).rpartition(".")[2]).lower() in ("csv", "tsv", "md", "markdown")
+    kind = (format or str(path).rpartition(".")[2]).lower()
+    is_table = kind in ("csv", "tsv", "md", "markdown", "dmn")
+    if file.format == "dmn" and kind != "dmn":
+        table = {key: value for key, value in table.items() if key != "decision"}
     is_for_program = file.format != "cegis" and not is_table
     return formats.read_spec(path, format=format, **({} if is_for_program else table))
 

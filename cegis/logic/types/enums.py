@@ -1,6 +1,7 @@
 """Types that list their values."""
 
 import enum
+import json
 from collections.abc import Collection
 from contextlib import suppress
 from decimal import Decimal
@@ -26,7 +27,8 @@ class Enum(Type):
     @cached_property
     def _codes(self) -> dict[Value, int]:
         by_text = {self.text(code): code for code in range(self.count)}
-        return by_text | {value: code for code, value in enumerate(self.values)}
+        lists = {_listing(v): code for code, v in enumerate(self.values) if isinstance(v, tuple)}
+        return by_text | lists | {value: code for code, value in enumerate(self.values)}
 
     def lists(self, value: Value) -> bool:
         """Whether the value is one of those listed, and not only the text of one."""
@@ -44,12 +46,20 @@ class Enum(Type):
 
     def text(self, code: int) -> str:
         value = self.values[code]
+        if isinstance(value, tuple):
+            return quote(_listing(value))
+        if value is None and "null" in self.values:
+            return "_null"  # a program could not tell it from the name
         if not isinstance(value, str):
             return _decimal(value) if isinstance(value, float) else value_text(value)
         return '"null"' if value == "null" and None in self.values else quote(value)
 
     def __str__(self) -> str:
         return "{" + ", ".join(map(self.text, range(self.count))) + "}"
+
+
+def _listing(values: tuple[Value, ...]) -> str:
+    return json.dumps(values, ensure_ascii=False)
 
 
 def _decimal(number: float) -> str:

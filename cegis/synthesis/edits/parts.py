@@ -145,6 +145,7 @@ class Cases(Part):
     rules: Sequence[Branch]
     outcomes: Sequence[Part | None]  # None: the rule says nothing of this output
     must_agree: bool = False  # rules that overlap
+    is_exclusive: bool = False  # rules may not overlap at all
 
     @property
     def children(self) -> Sequence[Part]:

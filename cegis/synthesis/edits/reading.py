@@ -32,8 +32,10 @@ def read_original(
     file: CandidateFile, spec: Spec, wanted: Sequence[str], table: Mapping[str, Any]
 ) -> tuple[Spec, Original]:
     """With the spec, which if it is a table gains room for the program's constants."""
+    if file.format == "dmn":
+        return _decision_table(file, spec, wanted, table)
     if file.format not in ("cegis", *_TEXT_TABLES):
-        cause = f"cannot edit {file.format}: give programs in the spec language, or rules as CSV"
+        cause = f"cannot edit {file.format}: give programs in the spec language, or a rule table"
         raise InputError(cause, file.source)
     text = decode(file.data, file.source)
     if file.format in _TEXT_TABLES:
@@ -77,6 +79,30 @@ def _table(
         raise InputError(cause, file.source)
     table = _typed_as(rule_table(draft, spec.signature), spec, wanted)
     return spec, TableOriginal(text, table, holes, file.format == "markdown" or is_markdown(text))
+
+
+def _decision_table(
+    file: CandidateFile, spec: Spec, wanted: Sequence[str], options: Mapping[str, Any]
+) -> tuple[Spec, Original]:
+    from cegis.formats.tables.candidates import aligned, beside, is_composed, table_for
+    from cegis.formats.tables.rules import rule_table
+    from cegis.synthesis.edits.decision_table import DecisionOriginal
+
+    draft = file.draft(spec, options)
+    assert draft is not None
+    if draft.dmn.table is None:
+        raise InputError("repair edits one table of a model; name it with --decision", file.source)
+    if draft.hit == "all" or draft.order is not None or is_composed(spec, draft):
+        cause = (
+            "repair edits a DMN table whose hit policy, like its spec's, is FIRST, UNIQUE or ANY"
+        )
+        raise InputError(cause, file.source)
+    spec = beside(spec, draft)
+    if not all(row.number for row in table_for(evolve(draft, hit="first"), spec).rows):
+        cause = "its lists of input values rule out inputs of the spec, so no rule can mend it"
+        raise InputError(cause, file.source)
+    rules = _typed_as(rule_table(aligned(draft, spec), spec.signature), spec, wanted)
+    return spec, DecisionOriginal(draft.dmn.table, rules)
 
 
 def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, int]]]":

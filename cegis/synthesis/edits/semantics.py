@@ -260,7 +260,12 @@ class Meaning:
         bits = steps.pop()[1]
         for fires, then in reversed(steps):
             bits = self._choose(fires, then, bits)
-        if cases.must_agree:
+        if cases.is_exclusive:
+            earlier = logic.false
+            for fires, _ in steps:
+                self._clashes.append(logic.all((fires, earlier)))
+                earlier = self._any((fires, earlier))
+        elif cases.must_agree:
             for fires, then in steps:
                 differs = (logic.ite(a, logic.no(b), b) for a, b in zip(then, bits, strict=True))
                 self._clashes.append(logic.all((fires, self._any(differs))))

@@ -100,7 +100,13 @@ class TableOriginal(Original):
             else:
                 outcomes.append(None if code is None else outcome(code, True))
         must_agree = self._table.hit == "unique"
-        return Cases(output=output, rules=self._rules, outcomes=outcomes, must_agree=must_agree)
+        return Cases(
+            output=output,
+            rules=self._rules,
+            outcomes=outcomes,
+            must_agree=must_agree,
+            is_exclusive=self._table.is_exclusive,
+        )
 
     def _changes(
         self, edits: Sequence[Edit]

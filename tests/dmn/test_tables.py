@@ -46,6 +46,8 @@ def test_hit_policies(text, expected):
 def test_declared_values_leave_no_gap():
     values = "<inputValues><text>[0..20), null</text></inputValues>"
     spec = parse_spec(dmn("FIRST", RULES, values=values), format="dmn")
+    assert "age=null" in spec.warnings[0]
+    spec = parse_spec(dmn("FIRST", RULES, values=values.replace(", null", "")), format="dmn")
     assert not spec.warnings and cegis.simplify(spec)["y"].size == 1
 
 
@@ -54,13 +56,13 @@ def test_declared_values_leave_no_gap():
     [
         (dmn("UNIQUE", RULES), ":3: rules 1 and 2 conflict at age=5"),
         (dmn("UNIQUE", [("<10", '"a"'), ("-", '"b"')]), "conflict"),
-        (dmn("COLLECT", RULES), "hit policy COLLECT"),
+        (dmn("LAST", RULES), "no hit policy 'LAST'"),
         (dmn("PRIORITY", RULES), "list of output values"),
         (dmn("FIRST", [("< limit", "1")]), ":2:1: cannot read '< limit'"),
         (dmn("FIRST", [("any", "1")]), "'any' is not supported"),
         (dmn("FIRST", [("5-2", "1")]), "'5-2' is not supported"),
-        (dmn("FIRST", [("5", "age * 2")]), "'age * 2' is not supported"),
-        (dmn("FIRST", RULES, expression="a + b"), "FEEL expression"),
+        (dmn("FIRST", [("5", "age *")]), "this FEEL is not read"),
+        (dmn("UNIQUE", [("<10", "1"), ("5", "1")]), "even where they agree"),
         ('<!DOCTYPE d [<!ENTITY e "x">]>' + dmn("FIRST", RULES), "no DOCTYPE"),
         ("<a>" * 1000, "nested too deeply"),
         (dmn("FIRST", RULES)[:-5], "bad XML"),
@@ -103,7 +105,7 @@ def test_another_engine_gives_the_same_values():
 @needs_shared
 def test_public_tables():
     path = SHARED / "data/dmn/0004-lending.dmn"
-    assert "--decision; there are 'Strategy'" in refusal(path.read_text(), "dmn")
+    assert {"Strategy", "Routing"} < set(read_spec(path).outputs)
     (risk,) = read_spec(path, decision="Pre-bureauRiskCategoryTable").stated.values()
     assert risk({"ExistingCustomer": False, "ApplicationRiskScore": 119.5}) == "MEDIUM"
     spec = read_spec(SHARED / "data/dmn/0010-multi-output-U.dmn")
