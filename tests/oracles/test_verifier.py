@@ -14,6 +14,7 @@ import pytest
 import z3
 
 import cegis
+from cegis.runtime.budget import UNLIMITED
 from tests.support import SHARED, needs_shared
 
 
@@ -118,7 +119,7 @@ def test_old_candidates_do_not_pile_up():
     verifier, sizes = cegis.Verifier("x1 & x2", inputs=names), []
     for a, b, c in list(combinations(names, 3))[:3000]:
         verifier.check(cegis.var(a) & cegis.var(b) | cegis.var(c))
-        sizes.append(verifier._checker(None)._engine._sat.variables)
+        sizes.append(verifier._checker(None, UNLIMITED)._engine._sat.variables)
     assert max(sizes[1500:]) < 1.5 * max(sizes[:1500])
 
 

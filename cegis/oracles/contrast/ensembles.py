@@ -12,6 +12,7 @@ from cegis.formats.models.ensemble import Ensemble
 from cegis.oracles.contrast.descent import good_point
 from cegis.oracles.contrast.milp import LeafProgram
 from cegis.oracles.contrast.neighbourhood import Goal, Neighbourhood, goals_of
+from cegis.oracles.contrast.probing import probed
 from cegis.oracles.contrast.request import Found, Request
 from cegis.runtime.budget import Budget, Stopped
 
@@ -85,7 +86,7 @@ class _Search:
         return leaves
 
     def _prove(self, goal: Goal, *, is_last: bool) -> None:
-        leaves = self._useful_leaves(goal)
+        leaves = probed(self._near, goal, self._useful_leaves(goal), self._limit, self._budget)
         if not len(leaves):
             return
         program = LeafProgram(self._near, goal, leaves, self._limit)

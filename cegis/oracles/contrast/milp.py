@@ -21,7 +21,18 @@ _OPTIONS = {
     "threads": 1,
     "mip_rel_gap": 0.0,
     "mip_abs_gap": 1e-9,
-    "mip_heuristic_effort": 0.0,  # the descent has done that
+    "mip_heuristic_effort": 0.0,
+    # The descent has mostly found the best point already, so all effort goes into the proof.
+    "mip_heuristic_run_rins": False,
+    "mip_heuristic_run_rens": False,
+    "mip_heuristic_run_root_reduced_cost": False,
+    "mip_heuristic_run_feasibility_jump": False,
+    "mip_pscost_minreliable": 0,
+    "mip_allow_restart": False,
+    "mip_detect_symmetry": False,
+    "mip_pool_soft_limit": 1,  # cuts cost more than they save on programs so small
+    "mip_lp_age_limit": 2,
+    "presolve": "off",
 }
 
 
