@@ -88,6 +88,8 @@ def test_example(run, path):
     expected = {
         "embed_verifier.py": "term 3: !admin can go",
         "recover_decision_list.py": "solved, minimal: True",
+        "audit_tree.py": "equal to the hidden tree: True",
+        "explain_tree.py": "no applicant is approved",
         "custom_rule.py": "aware: ",
         "custom_class.py": "aware: 3 of 4, minimal: True",
         "step_by_hand.py": "found a & b | c",

@@ -62,8 +62,14 @@ def command(
         Names,
         Option(metavar="A,B", help="Query policies: default, one_anchor or module:attribute."),
     ] = None,
+    protocols: Annotated[
+        Names, Option(metavar="A,B", help="equivalence (default), contrast or membership.")
+    ] = None,
     learners: Annotated[
-        Names, Option(metavar="A,B", help="Contrastive or active learners to run as well.")
+        Names, Option(metavar="A,B", help="Further learners: names, or module:attribute.")
+    ] = None,
+    oracles: Annotated[
+        Names, Option(metavar="MODULE:NAME", help="Functions that make an Oracle from a spec.")
     ] = None,
     examples: Annotated[
         Names, Option(metavar="1,4", help="Most counterexamples in one answer. Default: 1.")
@@ -122,7 +128,9 @@ def command(
         "modes": _split(modes),
         "synthesizers": _split(synthesizers),
         "policies": _split(policies),
+        "protocols": _split(protocols),
         "learners": _split(learners),
+        "oracles": _split(oracles),
         "examples": _numbers(examples),
         "fidelity": _numbers(fidelity),
         **{"pairs": pairs, "oracle_rule": oracle_rule},

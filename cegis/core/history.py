@@ -1,11 +1,9 @@
 """A problem's rounds so far: all that a synthesizer, a query policy or a rule is shown."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import filterfalse
-
-from attrs import evolve
 
 from cegis.core.answers import Answer, Counterexample, NoneNearby, Verified
 from cegis.core.atoms import relation_of, split_atom
@@ -120,11 +118,13 @@ class History:
         else:
             self._passed = None, 0, self.care
         if self.is_blind and not isinstance(answer, Verified):  # all that "blind" does
-            round = Round(round.question, evolve(answer, region=None), region=None)
+            round = round.without_region()
         if self.problem.is_function:
             self.knowledge.certify(round.region, self.candidate[self.problem.outputs[0]])
         self.has_certified = self.has_certified or (point is not None and bool(round.region))
-        self.rounds[len(self.rounds) * self.keeps_rounds :] = [round]
+        if not self.keeps_rounds:
+            self.rounds.clear()
+        self.rounds.append(round)
         self.number += 1
         return round
 
@@ -141,14 +141,19 @@ class History:
             for engine in tables:
                 engine.budget = self.budget
 
-    def forget_regions(self) -> None:
-        """Go on blind, from the examples alone."""
-        old, self.is_blind, self._standing = self.knowledge, True, None
+    def forget_regions(self, is_refuted: Callable[[Round[Answer]], bool] | None = None) -> None:
+        """Those of some rounds. Without a test, go on blind, from the examples alone."""
+        old, self._standing = self.knowledge, None
+        self.is_blind = is_refuted is None
         self.knowledge = Knowledge(self.care, self.budget, is_scattered=old.is_scattered)
         self.knowledge.anchor = old.anchor
         for point, value in old.examples.items():
             self.knowledge.add_example(point, value)
-        self.rounds = [Round(r.question, evolve(r.answer, region=None)) for r in self.rounds]
+        for index, round in enumerate(self.rounds):
+            if is_refuted is None or is_refuted(round):
+                self.rounds[index] = round.without_region()
+            else:
+                self.knowledge.certify(round.region, *round.question.programs.values())
 
     def _take(self, answer: Counterexample, point: int, anchor: int) -> None:
         name, relation = self.problem.outputs[0], answer.relation

@@ -60,8 +60,7 @@ class Loop:
     def tell(self, round: Round[Answer]) -> None:
         is_ours = round.question.programs is self.history.candidate  # a resumed log may hold others
         if self.guard.breaks_rule(round):
-            cause = f"the oracle's answers break its rule '{self.history.rule.name}'"
-            self.synthesizer = self.guard.go_blind(cause)
+            self.synthesizer, round = self.guard.retract(round)
         call_plugin(self.synthesizer, "learn", self.history.record(round))
         self._is_passing = is_ours and isinstance(round.answer, NoneNearby)
         if is_ours and isinstance(round.answer, Verified | ProbablyCorrect):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from cegis.core.answers import Answer, Counterexample, NoneNearby, Verified
 from cegis.core.contrast.promise import Promise
@@ -125,6 +125,10 @@ class Round(Generic[A]):
     question: Question
     answer: A
     region: PointSet | None = None  # where it proves the candidate right; None if withheld
+
+    def without_region(self: "Round[Answer]") -> "Round[Answer]":
+        """As a blind learner sees it."""
+        return Round(self.question, evolve(self.answer, region=None))
 
     @property
     def point(self) -> int | None:

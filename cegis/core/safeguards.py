@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from attrs import Factory, define
 
-from cegis.core.answers import Answer, Verified
+from cegis.core.answers import Answer, Counterexample, Verified
 from cegis.core.history import History
 from cegis.core.policy import QueryPolicy
 from cegis.core.questions import Candidate, Round
@@ -19,6 +19,7 @@ from cegis.runtime.errors import InputError, OracleError
 from cegis.runtime.plugins import call_plugin, is_builtin
 
 _MAX_IDLE_ROUNDS = 1000  # a perceptron may need the same example many times, but not this many
+_ROUNDS_A_CONFLICT = 8  # where conflicts are commoner, false regions cost more than true ones save
 
 
 class Impossible(Exception):
@@ -32,6 +33,7 @@ class Safeguards:
     trusted: bool  # the regions are proved, and not merely the oracle's word
     warn: Callable[[str], None]
     _asked: set[tuple[int, int | None]] = Factory(set)  # about the present candidate
+    _conflicts: int = 0
 
     def proposal(self, synthesizer: Synthesizer) -> Candidate | None:
         """Members of the classes. None if only regions that may be false stand in their way."""
@@ -128,10 +130,38 @@ class Safeguards:
                 return True
         return knowledge.refute(program, round.region.bound) is not None
 
+    def retract(self, round: Round[Answer]) -> tuple[Synthesizer, Round[Answer]]:
+        """After a conflict: drop the regions that it refutes, or all if conflicts are common.
+
+        Gives a fresh synthesizer, and the round without its own region if that cannot stand.
+        """
+        history, point, answer = self.history, round.point, round.answer
+        cause = f"the oracle's answers break its rule '{history.rule.name}'"
+        self._conflicts += 1
+        is_common = self._conflicts > 1 + history.number // _ROUNDS_A_CONFLICT
+        if is_common or point is None or not isinstance(answer, Counterexample) or answer.others:
+            return self.go_blind(cause), round
+        if self._conflicts == 1:
+            self.warn(f"{cause}; the regions that they contradict are dropped")
+        (expected,) = answer.expected.values()
+
+        def is_refuted(old: Round[Answer]) -> bool:
+            (program,) = old.question.programs.values()
+            is_inside = old.region is not None and point in old.region
+            return is_inside and program(point) != expected
+
+        history.forget_regions(is_refuted)
+        if self.breaks_rule(round):
+            round = round.without_region()
+        return self._retaught(), round
+
     def go_blind(self, cause: str) -> Synthesizer:
         """A fresh synthesizer, which has heard of the examples alone."""
         self.warn(f"{cause}; going on blind, from its examples alone")
         self.history.forget_regions()
+        return self._retaught()
+
+    def _retaught(self) -> Synthesizer:
         synthesizer = deepcopy(self.prototype)
         for round in self.history.rounds:
             call_plugin(synthesizer, "learn", round)

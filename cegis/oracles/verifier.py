@@ -75,7 +75,7 @@ class Verifier:
             self._signature, defaults = self._spec.signature, dict(self._spec.defaults)
         self.rule = get_rule(rule or defaults.get("rule", "smallest"), ties=defaults.get("ties"))
         require_weighted_inputs(self.rule, self._signature.names)
-        self._searches: dict[str | int | None, Search] = {}
+        self._searches: dict[tuple[str | int, ...], Search] = {}
         self._backend, self._rng = check_backend(backend), Random(seed)
         self._checkers: dict[tuple[str | int, ...], EquivalenceChecker] = {}
         self._lock = threading.RLock()  # so that one lost to Ctrl-C cannot lock its thread out
@@ -261,10 +261,11 @@ class Verifier:
 
         if self._ensemble is not None:
             return self._ensemble
-        if output not in self._searches:
-            checker = self._checker(output, budget)
-            self._searches[output] = search_for(checker, self._rng, self._distance_rule)
-        return self._searches[output]
+        key = output_keys(output)
+        if key not in self._searches:
+            checker = self._checker(key, budget)
+            self._searches[key] = search_for(checker, self._rng, self._distance_rule)
+        return self._searches[key]
 
     def cancel(self) -> None:
         """From any thread: make the calls now under way answer Unknown. Later calls work."""

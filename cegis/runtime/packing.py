@@ -19,6 +19,8 @@ def _own_modules(plugin: object) -> list[ModuleType]:
     """The modules behind a plug-in that are not installed."""
     installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
     names = {kind.__module__ for kind in type(plugin).__mro__} - {"builtins"}
+    if inspect.isfunction(plugin):
+        names.add(plugin.__module__)
     modules = [sys.modules.get(name) for name in sorted(names) if not name.startswith("cegis.")]
     return [m for m in modules if m and not str(getattr(m, "__file__", "")).startswith(installed)]
 

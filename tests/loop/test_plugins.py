@@ -181,7 +181,7 @@ def test_a_policy_that_never_looks_further_accepts_nothing():
 def test_an_oracle_is_not_believed_about_its_rule():
     assert str(cegis.synthesize(Majority())["y0"].program) == "a & b | a & c | b & c"
     result = cegis.synthesize(Liar(), max_size=3)
-    assert result["y0"].size == 3 and "going on blind" in result.warnings[0]
+    assert result["y0"].size == 3 and "break its rule" in result.warnings[0]
 
 
 def test_a_rule_with_state_causes_no_false_verdict():

@@ -122,11 +122,11 @@ def test_our_own_server_teaches_what_the_spec_does(name, rule):
     assert not remote.warnings
 
 
-def test_a_broken_rule_is_noticed_and_the_run_goes_on_blind():
+def test_a_broken_rule_is_noticed_and_the_run_goes_on():
     with mock_server("01101001") as oracle:
         result = cegis.synthesize(oracle)
     cegis.assert_equivalent("a ^ b ^ c", result["y"].program)
-    assert "going on blind" in result.warnings[0]
+    assert "break its rule" in result.warnings[0]
 
 
 def test_a_false_region_never_proves_unrealizable():

@@ -1,8 +1,10 @@
 """The figures of a comparison: one line for each group of instances and contender."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 from attrs import asdict, frozen
 
 from cegis.experiments.analysis.measurements import Measurements
@@ -49,6 +51,17 @@ class Pairwise:
     ratios: list[list[Ratio | None]]
 
 
+@frozen
+class BestAgainstBest:
+    """Under one rule, the best aware synthesizer relative to the best blind one."""
+
+    program_class: str
+    rule: str
+    aware: str
+    blind: str
+    ratio: Ratio | None
+
+
 @frozen(kw_only=True)
 class Summary:
     runs: int
@@ -56,6 +69,7 @@ class Summary:
     baseline: str
     sections: list[Section]  # each group, then each class's groups together if they are several
     pairwise: list[Pairwise]
+    best_against_best: list[BestAgainstBest]
     warnings: tuple[str, ...]
 
     @property
@@ -99,6 +113,7 @@ def summarize(found: Measurements, notices: tuple[str, ...] = ()) -> Summary:
             for group in groups
         ],
         pairwise=[table for group in totals for table in _pairwise(found, group)],
+        best_against_best=[pair for group in totals for pair in _best_pairs(found, group)],
         warnings=(*warnings, *notices),
     )
 
@@ -124,6 +139,27 @@ def _line(found: Measurements, group: Group, index: int) -> Line:
         mean_by_kind={kind: count / statuses["solved"] for kind, count in kinds.items()},
         mean_examples=examples / statuses["solved"] if is_rich and statuses["solved"] else None,
     )
+
+
+def _best_pairs(found: Measurements, group: Group) -> Iterator[BestAgainstBest]:
+    """A weak blind synthesizer would flatter a rule."""
+    contenders = found.plan.contenders
+    by_rule: dict[str, dict[bool, list[int]]] = {}
+    for index, one in enumerate(contenders):
+        if one.certifies and one.has_plain_answers:
+            by_rule.setdefault(one.name, {}).setdefault(bool(one.aware), []).append(index)
+
+    def merit(index: int) -> tuple[int, float]:
+        counts = found.counts(group.instances, index)
+        solved = counts[np.isfinite(counts)]
+        return -solved.size, float(np.log(np.maximum(solved, 1)).sum())
+
+    for rule, modes in by_rule.items():
+        if len(modes) == 2 and len(modes[True]) > 1:
+            aware, blind = (min(modes[mode], key=merit) for mode in (True, False))
+            names = contenders[aware].variant, contenders[blind].variant
+            ratio = found.ratio(group.instances, aware, blind)
+            yield BestAgainstBest(group.program_class, rule, *names, ratio)
 
 
 def _pairwise(found: Measurements, group: Group) -> list[Pairwise]:

@@ -120,7 +120,14 @@ def pairwise_table(table: Pairwise) -> TextTable:
 
 
 def verdict_tables(summary: Summary) -> list[TextTable]:
-    tables = (across_synthesizers(section, summary.baseline) for section in summary.totals)
+    tables = [across_synthesizers(section, summary.baseline) for section in summary.totals]
+    rows = [
+        [pair.program_class, pair.rule, pair.aware, pair.blind, ratio_text(pair.ratio)]
+        for pair in summary.best_against_best
+    ]
+    if rows:
+        header = ["class", "rule", "best aware", "best blind", "aware / blind"]
+        tables.append(TextTable("Best against best", header, rows))
     return [table for table in tables if table is not None]
 
 
@@ -136,8 +143,8 @@ def notes_on(summary: Summary) -> list[str]:
         notes.append(f"An interval needs {MIN_TARGETS} targets: add seeds or specs.")
     if verdict_tables(summary):
         notes.append(
-            "Each ratio is taken within one synthesizer. A verdict counts only intervals that are "
-            "clear of 1."
+            "A verdict takes each ratio within one synthesizer, and counts only intervals that are "
+            "clear of 1. The best synthesizers are chosen on the same runs that compare them."
         )
     if any(line.optimum is not None for line in lines):
         notes.append(

@@ -1,7 +1,7 @@
 """What is compared: a rule, aware or blind, with a synthesizer and a query policy; or a learner."""
 
 import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,7 +15,7 @@ from cegis.experiments.design.experiment import Experiment
 from cegis.oracles.teaching import Teaching
 from cegis.runtime.errors import InputError
 from cegis.runtime.packing import identity, pack
-from cegis.runtime.plugins import Plugin
+from cegis.runtime.plugins import Plugin, load_attribute, load_plugin
 from cegis.synthesis.policies import get_policy
 from cegis.synthesis.synthesizers.registry import get_synthesizer
 
@@ -85,7 +85,7 @@ def contenders_of(experiment: Experiment) -> tuple[list[Contender], dict[str, An
         weights = experiment.weights if given == "weighted" else None
         return get_rule(given, ties=experiment.ties, weights=weights)
 
-    rules = by_name(experiment.rules, rule_of)
+    rules = by_name(experiment.rules if "equivalence" in experiment.protocols else (), rule_of)
     synthesizers = by_name(experiment.synthesizers, get_synthesizer)
     policies = by_name(experiment.policies, get_policy)
     strays = by_name(filter(None, [experiment.oracle_rule]), get_rule)
@@ -117,10 +117,38 @@ def contenders_of(experiment: Experiment) -> tuple[list[Contender], dict[str, An
     for key, listed in own.items():
         if set(listed) - {"default"}:
             definitions[f"{key} definitions"] = {n: identity(p) for n, p in listed.items()}
-    contenders += [Contender(name=name) for name in dict.fromkeys(experiment.learners)]
+    named = [name for name in experiment.learners if isinstance(name, str) and ":" not in name]
+    contenders += [Contender(name=name) for name in dict.fromkeys(named)]
+    learners = by_name((given for given in experiment.learners if given not in named), _learner)
+    if learners:
+        definitions["learner definitions"] = {n: identity(p) for n, p in learners.items()}
+    contenders += _other_protocols(experiment, learners)
     if not contenders:
         raise InputError("nothing to compare: name a rule and a mode, or a learner")
     return contenders, definitions
+
+
+def _learner(given: Any) -> Any:
+    from cegis.core.contrast.loop import ContrastLearner
+
+    return load_plugin(given, ContrastLearner, "learner")  # type: ignore[type-abstract]
+
+
+def _other_protocols(experiment: Experiment, learners: dict[str, Any]) -> Iterator[Contender]:
+    """Each holds the keywords of its synthesis, and under `oracle` what makes a user's oracle."""
+    runs: dict[str, dict[str, Any]] = {}
+    if "contrast" in experiment.protocols:
+        runs["contrast"] = {"protocol": "contrast"}
+    for name, learner in learners.items():
+        runs[_short(name, learners)] = {"protocol": "contrast", "learner": learner}
+    for given in experiment.oracles:
+        make = load_attribute(given) if isinstance(given, str) else given
+        runs[f"oracle {getattr(make, '__name__', type(make).__name__)}"] = {"oracle": make}
+    for (name, keywords), mode in product(runs.items(), dict.fromkeys(experiment.modes)):
+        packed = pack(keywords | {"blind": mode == "blind"}, keywords.values())
+        yield Contender(name=f"{name}, {mode}", packed=packed)
+    if "membership" in experiment.protocols:
+        yield Contender(name="membership", packed=pack({"protocol": "membership"}))
 
 
 def _variant(at: dict[str, Any], axes: dict[str, Iterable[Any]]) -> str:

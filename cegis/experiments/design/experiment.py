@@ -24,6 +24,7 @@ from cegis.synthesis.synthesizers.registry import SynthesizerLike
 
 FILE_VERSION = 1
 DEFAULT_RULES = ("random", "smallest", "hamming", "proximity")
+PROTOCOLS = ("equivalence", "contrast", "membership")
 MAX_INPUTS = 1000
 _MAX_FILE_BYTES = 1 << 20
 _MAX_SECONDS = 10_000_000
@@ -59,7 +60,9 @@ class Experiment:
     modes: Sequence[str] = field(default=("aware", "blind"), converter=_several)
     synthesizers: Sequence[SynthesizerLike] = field(default="default", converter=_several)
     policies: Sequence[PolicyLike] = field(default="default", converter=_several)
-    learners: Sequence[str] = field(default=(), converter=_several)
+    protocols: Sequence[str] = field(default="equivalence", converter=_several)
+    learners: Sequence[Any] = field(default=(), converter=_several)  # or a `ContrastLearner`
+    oracles: Sequence[Any] = field(default=(), converter=_several)  # each makes one from a spec
     examples: Sequence[int] = field(default=1, converter=_several)  # most in one answer
     pairs: bool = False  # also run with contrastive pairs
     oracle_rule: str | Rule | None = None  # what the oracle follows when it strays
@@ -92,10 +95,14 @@ class Experiment:
             except InputError as error:
                 raise _refuse("classes", error.cause) from None
         self._choose("modes", ("aware", "blind"))
-        if self.learners:
+        self._choose("protocols", PROTOCOLS)
+        if named := [name for name in self.learners if isinstance(name, str) and ":" not in name]:
             from cegis.learning import LEARNERS
 
-            self._choose("learners", LEARNERS)
+            self._choose("learners", LEARNERS, named)
+        for given in self.oracles:
+            if not (callable(given) or (isinstance(given, str) and ":" in given)):
+                raise _refuse("oracles", f"an oracle is given as module:attribute, not {given!r}")
         for given in self.families:
             try:
                 if not is_own(given):
@@ -151,8 +158,8 @@ class Experiment:
             if not isinstance(item, kind):
                 raise _refuse(key, f"{key} must be {expected}, not {item!r}")
 
-    def _choose(self, key: str, choices: tuple[str, ...]) -> None:
-        for item in getattr(self, key):
+    def _choose(self, key: str, choices: tuple[str, ...], items: Sequence[str] = ()) -> None:
+        for item in items or getattr(self, key):
             if item not in choices:
                 hint = close_match(str(item), choices)
                 cause = f"{key} has {shown(str(item))}{hint}; choose from {', '.join(choices)}"
@@ -206,7 +213,8 @@ def _from_file(settings: dict[str, Any], folder: str) -> dict[str, Any]:
 
     if "specs" in settings:
         settings["specs"] = [placed(item) for item in _several(settings["specs"])]
-    for key in settings.keys() & {"rules", "classes", "families", "synthesizers", "policies"}:
+    name_code = {"rules", "classes", "families", "synthesizers", "policies", "learners", "oracles"}
+    for key in settings.keys() & name_code:
         settings[key] = [placed(x) if ".py:" in str(x) else x for x in _several(settings[key])]
     if ".py:" in str(settings.get("oracle_rule")):
         settings["oracle_rule"] = placed(settings["oracle_rule"])

@@ -69,6 +69,8 @@ def read_trace(path: StrPath, rule: str | Rule | None) -> Trace:
         settings, source = log.header["settings"], str(log.header["spec"]["source"])
         name, blind, kind = str(settings["rule"]), bool(settings["blind"]), str(settings["class"])
         chosen = logged_rule(name, settings["rule_settings"])
+    if "protocol" in settings:
+        raise InputError("only a log of equivalence queries has candidates to show", log.path, 1)
     if rule is not None and (chosen is None or rule != name):
         chosen = get_rule(rule)
         if chosen.name != name:

@@ -1,10 +1,12 @@
 """Do one job, in a worker, and reduce it to plain data."""
 
+import pickle
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
 from cegis import learning
+from cegis.core.oracle import Oracle
 from cegis.core.questions import EQUIVALENCE
 from cegis.core.rules.rule import depends_on_history
 from cegis.experiments.design.plan import Job, Optimum, Run
@@ -12,6 +14,7 @@ from cegis.experiments.rounds import sets_of
 from cegis.experiments.running.known_family import KnownFamily
 from cegis.jobs.logs.file import read_log
 from cegis.jobs.logs.rounds import logged_queries
+from cegis.jobs.run.result import Result
 from cegis.jobs.synthesize import synthesize
 from cegis.logic.points import ones_of
 from cegis.logic.spec import Spec
@@ -29,7 +32,12 @@ def measure(job: Job, log: str) -> Outcome:
     if isinstance(job, Optimum):
         return {"optimum": _optimum(job)}
     spec = job.instance.spec(job.seed)
-    outcome = _learn(job, spec, log) if job.contender.is_learner else _synthesize(job, spec, log)
+    if not job.contender.is_learner:
+        outcome = _synthesize(job, spec, log)
+    elif job.contender.packed:
+        outcome = _ask_otherwise(job, spec, log)
+    else:
+        outcome = _learn(job, spec, log)
     if outcome["status"] == "unknown" and outcome["seconds"] >= job.options.timeout:
         outcome["status"] = "timeout"
     return outcome
@@ -57,11 +65,38 @@ def _synthesize(run: Run, spec: Spec, log: str) -> Outcome:
     )
     if isinstance(kind, KnownFamily) and result.status == "unrealizable":
         raise InputError("the family drew a target that is none of its members()")
+    return _outcome(result, EQUIVALENCE)
+
+
+def _ask_otherwise(run: Run, spec: Spec, log: str) -> Outcome:
+    """By contrastive or membership queries, or of a user's oracle for the spec."""
+    keywords, options = pickle.loads(run.contender.packed), run.options
+    source: Any = spec.only(run.instance.outputs)
+    kind = keywords.get("protocol")
+    if make := keywords.pop("oracle", None):
+        source = make(source)
+        if not isinstance(source, Oracle):
+            raise InputError(f"{run.contender.name} must give an Oracle, not {source!r}")
+        kind = source.kinds[0]
+    keywords["program_class"] = run.instance.kind()
+    result = synthesize(
+        source,
+        minimize=options.minimize,
+        seed=run.seed,
+        timeout=options.timeout,
+        max_queries=options.max_queries,
+        log=log,
+        **keywords,
+    )
+    return _outcome(result, kind)
+
+
+def _outcome(result: Result, kind: str) -> Outcome:
     solved = result.status == "solved"
     return {
         "status": result.status,
         "reason": None if solved else result.outputs[0].reason,
-        "queries": {EQUIVALENCE: result.queries},
+        "queries": {kind: result.queries},
         "examples": result.examples,
         "size": sum(output.size or 0 for output in result.outputs) if solved else None,
         "minimal": all(output.minimal for output in result.outputs),
@@ -73,7 +108,7 @@ def _class_for(run: Run) -> Any:
     """The family becomes the version space where one may be read, unless the user bounds it."""
     instance = run.instance
     options = run.options
-    (rule, synthesizer, policy, _) = run.contender.parts()
+    rule, synthesizer, policy, _ = run.contender.parts()
     kind, candidates = instance.kind(), instance.candidates
     is_read = depends_on_history(rule) or synthesizer.name != "default" or not is_builtin(policy)
     is_bounded = (options.width, options.max_size) != (None, None)

@@ -111,7 +111,7 @@ class Settings:
             budget=budget,
         )
         readers = {self.synthesizer.name, self.policy.name} - {"default", "one_anchor"}
-        history.keeps_rounds = depends_on_history(self.rule) or bool(readers)
+        history.keeps_rounds = depends_on_history(self.rule) or bool(readers) or not self.trusted
         return history
 
     def to_json(self) -> dict[str, Any]:

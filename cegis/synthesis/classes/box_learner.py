@@ -109,6 +109,15 @@ class BoxLearner:
                     options = (
                         test for test in options if test.holds(at[field] - 1) or not at[field]
                     )
+                if at[field] < own and _is_number(self._types[field]):
+                    # The first needed point was a corner too, so the box probably starts there.
+                    start = Test(((own, self._types[field].count - 1),))
+                    if keeps(start):
+                        self._rules[index] = (
+                            _with(box, field, start.meet(box[field] or start)),
+                            code,
+                        )
+                        return True
                 if test := next(filter(keeps, options), None):
                     if self._creeps[field] and _is_number(self._types[field]):
                         test = _halfway(test, at[field] > own, keeps)
