@@ -14,7 +14,9 @@ from tests.support import ROOT, run_cegis
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_cases_catch_every_edit_that_matters(seed, tmp_path):
+def test_cases_catch_every_edit_that_matters(seed, tmp_path, monkeypatch):
+    if seed % 10 == 2:
+        monkeypatch.setattr("cegis.solvers.sat_space.MAX_NODES", 20)
     table = (random_table if seed % 6 else agreeing_table)(Random(seed))
     result = cegis.cases(table.saved(tmp_path / "t.csv"), hit=table.hit)
     truth = {point: table.at(point) for point in table.points()}

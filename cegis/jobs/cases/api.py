@@ -19,11 +19,11 @@ from cegis.jobs.cases.result import Case, CasesResult
 from cegis.jobs.decisions.decider import FREE, Choice, Decider, Split
 from cegis.jobs.decisions.lists import ListDecider
 from cegis.jobs.decisions.reading import decider_of, spec_of
-from cegis.jobs.decisions.regions import corner, with_sets
+from cegis.jobs.decisions.regions import lift_deadline, some_point, with_sets
 from cegis.logic.names import quote
 from cegis.logic.spec import Only, Spec, find_output, output_keys
 from cegis.logic.types import Value
-from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import takes
 from cegis.solvers.diagram import TooManyNodes
@@ -93,8 +93,8 @@ def _cases(sets: BoxSets, spec: Spec, decider: Decider) -> CasesResult:
         raise
     except Stopped as stop:
         incomplete.append(f"{stop}, so the later rules are not tried")
-    sets.effort.budget = UNLIMITED  # the cases so far are still right
-    points = sorted({corner(sets, points) for points in chooser.cases})
+    lift_deadline(sets)
+    points = sorted({some_point(sets, points) for points in chooser.cases})
     found = [_case(sets, spec, decider, split, point) for point in points]
     return CasesResult(
         cases=tuple(sorted(found, key=lambda case: (case.rule is None, case.rule or 0))),

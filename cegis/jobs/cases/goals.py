@@ -11,7 +11,6 @@ from cegis.jobs.cases.edits import slips_of
 from cegis.jobs.decisions.decider import Choice
 from cegis.jobs.decisions.lists import ListDecider
 from cegis.logic.boxes import Box
-from cegis.logic.points import ones_of
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus, replaced
 
 
@@ -34,7 +33,7 @@ def _goals_of_branch(sets: BoxSets, rules: ListDecider, place: int, care: Points
     box = rules.branches[place].box
     own = sets.box(box)
     if place == len(rules.branches) - 1:
-        yield Goal(sets.outside(care, (branch.box for branch in rules.branches[:-1])), box)
+        yield Goal(rules.unmatched(sets, care, (1 << place) - 1), box)
         return
     slips = [
         (field, slip)
@@ -75,14 +74,13 @@ def _effects(
     near &= ~(1 << place)
     if rules.is_ordered:
         earlier = near & (1 << place) - 1
-        reach = sets.outside(reach, (rules.branches[index].box for index in ones_of(earlier)))
+        reach = rules.unmatched(sets, reach, earlier)
         near ^= earlier
     lost, gained = sets.empty, sets.empty
     for outcome, partition in zip(outcomes, rules.outcomes(sets, reach, near), strict=True):
         exposed = reach
         if isinstance(outcome, Choice) and not rules.is_ordered:  # it only hides the default
-            *others, _ = (rules.branches[index].box for index in ones_of(near))
-            exposed = sets.outside(reach, others)
+            exposed = rules.unmatched(sets, reach, near ^ 1 << len(rules.branches) - 1)
         for instead, points in partition.items():
             if instead != outcome and not isinstance(outcome, Choice):
                 lost |= points

@@ -12,6 +12,7 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.names import quote
 from cegis.logic.types import Value
 from cegis.logic.types.base import value_text
+from cegis.solvers.sat_space import SatSet
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points
 
 K = TypeVar("K")
@@ -96,9 +97,14 @@ class Decider(ABC):
         return (None,) * len(self.signature)
 
 
+def is_known_empty(points: Points) -> bool:
+    """A diagram shows it at once. A SAT solver is not asked, since that is dear."""
+    return not isinstance(points, SatSet) and not points
+
+
 def add(parts: dict[K, Points], key: K, points: Points) -> None:
-    """Put more points under a key. No key gets an empty set."""
-    if points:
+    """Put more points under a key."""
+    if not is_known_empty(points):
         parts[key] = parts[key] | points if key in parts else points
 
 

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from attrs import evolve, frozen
 
-from cegis.jobs.decisions.decider import FREE, Decider, Origin, Outcomes, Partition, Split, add
+from cegis.jobs.decisions.decider import (
+    FREE,
+    Decider,
+    Origin,
+    Outcomes,
+    Partition,
+    Split,
+    add,
+    is_known_empty,
+)
 from cegis.jobs.decisions.recoding import Recoding
 from cegis.logic.boxes import Box
 from cegis.logic.fields import Field, Signature
@@ -62,11 +71,21 @@ class ListDecider(Decider):
         """Each of these branches, with the points of the scope that it is the first to match."""
         for place in ones_of(among):
             sets.spend(4)
-            if held := scope & sets.box(self.branches[place].box):
+            box = sets.box(self.branches[place].box)
+            if not is_known_empty(held := scope & box):
                 yield place, held
                 scope ^= held
-                if not scope:
+                if is_known_empty(scope):
                     return
+
+    def unmatched(self, sets: BoxSets, scope: Points, among: int) -> Points:
+        """The points of the scope that none of these branches matches."""
+        for place in ones_of(among):
+            if is_known_empty(scope):
+                break
+            sets.spend(2)
+            scope = minus(scope, sets.box(self.branches[place].box))
+        return scope
 
     def outcomes(self, sets: BoxSets, scope: Points, among: int) -> list[Partition]:
         """What the list would give if it had only these branches, the last among them."""

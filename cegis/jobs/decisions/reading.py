@@ -28,7 +28,7 @@ def spec_of(given: Any, inputs: Any, format: str | None, table: Mapping[str, Any
     named = (
         format_named(format, READ_FORMATS) if format else format_by_extension(given, READ_FORMATS)
     )
-    options = dict(table) if named in TABLE_FORMATS else {}
+    options = dict(table) if named in (None, *TABLE_FORMATS) else {}
     if named in TABLE_FORMATS and named != "dmn" and not options.get("majority"):
         options.setdefault("table", "rules")
     if named != "dmn":

@@ -9,9 +9,9 @@ from cegis.logic.fields import Signature
 from cegis.logic.nulls import not_null
 from cegis.logic.points import Cube
 from cegis.logic.types import Float, Type, without_null
-from cegis.runtime.budget import Budget
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.solvers.diagram import Diagram, Space
-from cegis.solvers.sat_space import on_some_space
+from cegis.solvers.sat_space import SatSpace, on_some_space
 from cegis.synthesis.minimize.boxes.geometry import box_at
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
 from cegis.synthesis.minimize.effort import Effort
@@ -34,20 +34,30 @@ def with_sets(signature: Signature, work: Callable[[BoxSets], T], budget: Budget
     return on_some_space(signature.bits, on, budget, boxes=_BOXES)
 
 
+def lift_deadline(sets: BoxSets) -> None:
+    """What was found in time is still to be reported, which takes a little more work."""
+    sets.effort.budget = sets.space.budget = UNLIMITED
+    if isinstance(sets.space, SatSpace):
+        sets.space.engine.budget = UNLIMITED
+
+
 def without_nulls(sets: BoxSets, points: Points) -> Points:
     return points & sets.box(tuple(map(not_null, sets.types)))
 
 
-def corner(sets: BoxSets, points: Points) -> int:
-    """A point of a set that is not empty, of which no field could be lower by itself."""
-    return sets.space.lowest(without_nulls(sets, points) or points) or 0
+def some_point(sets: BoxSets, points: Points) -> int:
+    """Of a set that is not empty. On a diagram, none of its fields could be lower by itself."""
+    points = without_nulls(sets, points) or points
+    if isinstance(sets.space, SatSpace):
+        return sets.space.engine.find(points.formula) or 0
+    return sets.space.lowest(points) or 0
 
 
 def smallest(sets: BoxSets, points: Points) -> int:
     """Of a set that is not empty. An input with a null is taken only if there is no other."""
-    if not isinstance(sets.space, Diagram):
-        return corner(sets, points)
     points = without_nulls(sets, points) or points
+    if not isinstance(sets.space, Diagram):
+        return sets.space.lowest(points) or 0
     codes = []
     for field in range(len(sets.types)):  # the diagram may have them in another order
         code, points = sets.extreme(points, field, 0)

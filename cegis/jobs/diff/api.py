@@ -12,7 +12,7 @@ from attrs import evolve
 
 from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.decisions.reading import spec_of
-from cegis.jobs.decisions.regions import count, with_sets
+from cegis.jobs.decisions.regions import count, lift_deadline, with_sets
 from cegis.jobs.diff.changes import Comparison
 from cegis.jobs.diff.entries import Described, described, entries_of, rank
 from cegis.jobs.diff.filters import wanted_outcomes
@@ -22,7 +22,7 @@ from cegis.logic.formula import TRUE
 from cegis.logic.spec import Only, Spec
 from cegis.oracles.coerce import as_condition
 from cegis.oracles.forms import is_function
-from cegis.runtime.budget import UNLIMITED, Budget, Stopped
+from cegis.runtime.budget import Budget, Stopped
 from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import takes
 from cegis.solvers.diagram import TooManyNodes
@@ -132,7 +132,7 @@ def _compared(
             raise
         except Stopped as stop:
             incomplete.append(f"{stop}, so there are more changes than those listed")
-        sets.effort.budget = UNLIMITED  # what was found is still to be reported
+        lift_deadline(sets)
         parts.sort(key=lambda part: rank([part]))
         return DiffResult(
             status="different",
