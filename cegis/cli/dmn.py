@@ -5,77 +5,35 @@ import sys
 from collections.abc import Iterator, Mapping
 from typing import Any, NoReturn
 
-from attrs import evolve
 from typer import Exit
 
 from cegis.cli import shared as flags
 from cegis.cli.delivery import Delivery
 from cegis.cli.summary import counted, values_text
-from cegis.core.answers import Answer, Counterexample, Verified
-from cegis.formats.dmn.caveats import caveats_of
+from cegis.core.answers import Answer, Counterexample
 from cegis.formats.dmn.selection import Selection
 from cegis.formats.tables.options import TableOptions
-from cegis.formats.tables.rule_table import Draft
 from cegis.jobs.simplify.dmn import TableChange, simplify_model
-from cegis.logic.formula import TRUE, Formula
 from cegis.logic.names import quote
-from cegis.logic.nulls import present
-from cegis.logic.spec import output_keys
-from cegis.oracles.coerce import as_functions
-from cegis.oracles.dmn_verdicts import judged
-from cegis.oracles.verifier import Verifier
-from cegis.runtime.budget import Budget
+from cegis.oracles.dmn_verdicts import ModelCheck
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import write_atomically
-from cegis.solvers.choose import engine_for
 from cegis.synthesis.edits.reading import as_saved
 
 
-class ModelCheck:
-    """One run of `verify`, and what its answer must add."""
-
-    def __init__(self, verifier: Verifier, draft: Draft | None, options: Mapping[str, Any]) -> None:
-        """`options` are those that the verifier was made with."""
-        self._verifier, self._options = verifier, options
-        self._caveats = caveats_of(verifier.spec, draft)
-        self._beside: Mapping[str, Any] = {}
-
-    def check(self, candidate: Any, timeout: float | None, **query: Any) -> Answer:
-        spec, budget = self._verifier.spec, Budget().within(timeout)
-        part = spec.only(output_keys(query["only"])) if query["only"] else spec
-
-        def among(where: Formula) -> Answer:
-            if where is TRUE:
-                return self._verifier.check(candidate, timeout=timeout, **query)
-            if engine_for(spec.inputs, budget=budget).find(spec.assume, where) is None:
-                return Verified()
-            narrower = Verifier(evolve(spec, assume=spec.assume & where), **self._options)
-            return narrower.check(candidate, timeout=timeout and budget.remaining(), **query)
-
-        def null_last(where: Formula) -> Answer:
-            answer = among(where)
-            if isinstance(answer, Counterexample) and None in answer.inputs.values():
-                other = among(where & present(spec.signature)) if query["anchor"] is None else None
-                return other if isinstance(other, Counterexample) else answer
-            return answer
-
-        functions = as_functions(candidate, spec, part.outputs, by_position=query["by_position"])
-        answer, self._beside = judged(part, functions, self._caveats, null_last, budget)
-        return answer
-
-    def amended(self, answer: Answer, text: str, record: dict[str, Any]) -> str:
-        """The text, with what is added to the record."""
-        caveats = self._caveats
-        if answer.status == "verified" and caveats.scope:
-            record["scope"] = "; ".join(filter(None, [record.get("scope"), caveats.scope]))
-            return f"{text} for {caveats.scope}"
-        if isinstance(answer, Counterexample) and self._beside:
-            record["beside"] = self._beside
-            text += f"\n  the two differ with {values_text(self._beside)}"
-        if isinstance(answer, Counterexample) and caveats.doubt:
-            record["doubt"] = caveats.doubt
-            text += f"\n  this input may be impossible, since {caveats.doubt}"
-        return text
+def amended(check: ModelCheck, answer: Answer, text: str, record: dict[str, Any]) -> str:
+    """The text of the answer with what it leaves open, which is also added to the record."""
+    caveats = check.caveats
+    if answer.status == "verified" and caveats.scope:
+        record["scope"] = "; ".join(filter(None, [record.get("scope"), caveats.scope]))
+        return f"{text} for {caveats.scope}"
+    if isinstance(answer, Counterexample) and check.beside:
+        record["beside"] = check.beside
+        text += f"\n  the two differ with {values_text(check.beside)}"
+    if isinstance(answer, Counterexample) and caveats.doubt:
+        record["doubt"] = caveats.doubt
+        text += f"\n  this input may be impossible, since {caveats.doubt}"
+    return text
 
 
 def simplify_file(

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 from typer import Argument, Exit, Option
@@ -118,11 +119,10 @@ def command(
             if rules is not None:
                 readings["candidate_reading"] = rules.reading
             if spec.format == "dmn" or (draft and draft.dmn):
-                from cegis.cli.dmn import ModelCheck
+                from cegis.oracles.dmn_verdicts import ModelCheck
 
-                model = ModelCheck(
-                    verifier, draft, {"rule": chosen, "backend": backend, "seed": seed}
-                )
+                verifier_for = partial(Verifier, rule=chosen, backend=backend, seed=seed)
+                model = ModelCheck(spec, draft, verifier_for)
         answer = (model or verifier).check(
             candidate,
             anchor=anchor,
@@ -145,7 +145,9 @@ def command(
 
         text = with_scope(record, spec)
     if model is not None:
-        text = model.amended(answer, text, record)
+        from cegis.cli.dmn import amended
+
+        text = amended(model, answer, text, record)
     print(
         json.dumps(record | readings | ({"warnings": warnings} if warnings else {}))
         if as_json

@@ -3,57 +3,108 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from random import Random
-from typing import NamedTuple
+from typing import Any, cast
 
-from cegis.core.answers import Answer, Counterexample, Unknown
-from cegis.formats.dmn.caveats import Caveats
+from attrs import evolve
+
+from cegis.core.answers import Answer, Counterexample, Unknown, Verified
+from cegis.formats.candidates import CandidateFile, programs_of_table
+from cegis.formats.dmn.caveats import Caveats, caveats_of
+from cegis.formats.dmn.comparison import programs_for, selection_of, spec_of
 from cegis.formats.dmn.computed import telling_apart
+from cegis.formats.tables.candidates import beside, is_composed, table_for
+from cegis.formats.tables.rule_table import Draft
 from cegis.logic.boxes import Test, among
 from cegis.logic.formula import TRUE, Formula, all_of, any_of, iff
 from cegis.logic.names import quote
 from cegis.logic.nulls import present
-from cegis.logic.spec import Spec
+from cegis.logic.spec import Spec, output_keys
 from cegis.logic.types import Value, value_text
-from cegis.runtime.budget import Budget
+from cegis.oracles.coerce import as_functions, is_file
+from cegis.runtime.budget import Budget, Stopped
 from cegis.solvers.choose import engine_for
 
 _SAMPLES = 20  # inputs at which two expressions are computed, before their equality is "unknown"
 
 
-class Verdict(NamedTuple):
-    answer: Answer
-    beside: Mapping[str, Value] = {}  # more inputs, which only the outcomes of a difference use
+class ModelCheck:
+    """One check in which the spec or the candidate is DMN. `draft` is the candidate's table."""
+
+    def __init__(
+        self, spec: Spec, draft: Draft | None, verifier_for: Callable[[Spec], Any]
+    ) -> None:
+        self._spec, self._verifier_for = spec, verifier_for
+        self.caveats = caveats_of(spec, draft)
+        self.beside: Mapping[str, Value] = {}  # inputs that only a difference's outcomes use
+
+    def check(self, candidate: Any, timeout: float | None, **query: Any) -> Any:
+        """As `Verifier.check`."""
+        spec, budget = self._spec, Budget().within(timeout)
+        part = spec.only(output_keys(query["only"])) if query["only"] else spec
+
+        def among_inputs(where: Formula) -> Answer:
+            assume = spec.assume & where
+            if where is not TRUE and engine_for(spec.inputs, budget=budget).find(assume) is None:
+                return Verified()
+            # The verifier of a spec in another format checks just what it is given.
+            with self._verifier_for(evolve(spec, assume=assume, format="cegis")) as verifier:
+                left = None if timeout is None else budget.remaining()
+                return cast(Answer, verifier.check(candidate, timeout=left, **query))
+
+        def null_last(where: Formula) -> Answer:
+            answer = among_inputs(where)
+            is_null = isinstance(answer, Counterexample) and None in answer.inputs.values()
+            if not is_null or query["anchor"] is not None:
+                return answer
+            other = among_inputs(where & present(spec.signature))
+            return other if isinstance(other, Counterexample) else answer
+
+        try:
+            answer = null_last(TRUE)
+            if answer.status == "verified" and self.caveats.undecided:
+                return Unknown(self.caveats.undecided)
+            if not isinstance(answer, Counterexample) or self._is_sure(answer):
+                return answer
+            functions = as_functions(candidate, spec, part.outputs)
+            for where in _places_to_try(part, functions, self.caveats, budget):
+                other = null_last(where)
+                if isinstance(other, Counterexample) and self._is_sure(other):
+                    return other
+        except Stopped as stop:
+            return Unknown(str(stop))
+        name = _wrong_outputs(answer)[0]
+        one, two = value_text(answer.expected[name]), value_text(answer.actual[name])
+        at = spec.signature.text(int(answer.point, 2))
+        return Unknown(f"at {at}, {quote(name)} is {one} or {two}, which may be equal")
+
+    def _is_sure(self, answer: Counterexample) -> bool:
+        """Whether some output is shown to differ, and is not merely written in two ways."""
+        wrong, point = _wrong_outputs(answer), int(answer.point, 2)
+        for name in wrong:
+            terms, values = (
+                self.caveats.terms.get(name, {}),
+                (answer.expected[name], answer.actual[name]),
+            )
+            if (more := telling_apart(terms, *values, self._spec.signature, point)) is not None:
+                self.beside = more
+                return True
+        return not wrong
 
 
-def judged(
-    spec: Spec,
-    functions: Mapping[str, Formula],
-    caveats: Caveats,
-    check: Callable[[Formula], Answer],
-    budget: Budget,
-) -> Verdict:
-    """`check` answers for the inputs of a formula. `functions` are the candidate's bits."""
-    answer = check(TRUE)
-    if answer.status == "verified" and caveats.undecided:
-        return Verdict(Unknown(caveats.undecided))
-    if not isinstance(answer, Counterexample):
-        return Verdict(answer)
-    for other in _differences(answer, spec, functions, check, budget):
-        for name in _wrong_outputs(other):
-            terms, point = caveats.terms.get(name, {}), int(other.point, 2)
-            values = other.expected[name], other.actual[name]
-            if (beside := telling_apart(terms, *values, spec.signature, point)) is not None:
-                return Verdict(other, beside)
-        if not _wrong_outputs(other):
-            return Verdict(other)
-        if other is answer:
-            plain = _between_constants(spec, functions, caveats)
-            if isinstance(sure := check(plain), Counterexample):
-                return Verdict(sure)
-    name = _wrong_outputs(answer)[0]
-    one, two = value_text(answer.expected[name]), value_text(answer.actual[name])
-    at = spec.signature.text(int(answer.point, 2))
-    return Verdict(Unknown(f"at {at}, {quote(name)} is {one} or {two}, which may be equal"))
+def prepared(spec: Spec, candidate: Any, by_position: bool) -> tuple[Spec, Draft | None, Any]:
+    """The spec with room for a candidate that is DMN, that candidate's table, and its programs."""
+    selection, draft = selection_of(spec), None
+    if isinstance(candidate, Spec) and selection_of(candidate):
+        draft = candidate.table.draft
+    elif is_file(candidate) and (file := CandidateFile.read(candidate)).format == "dmn":
+        draft = file.draft(spec, {"decision": selection.options.decision} if selection else {})
+    if draft is None:
+        return spec, None, candidate
+    if selection and spec_of(selection).digest() == spec.digest():  # nothing more is assumed
+        spec = beside(spec, draft)
+    if is_composed(spec, draft):
+        return spec, draft, programs_for(spec, draft.dmn)
+    return spec, draft, programs_of_table(table_for(draft, spec), spec, by_position=by_position)
 
 
 def _wrong_outputs(answer: Counterexample) -> Sequence[str]:
@@ -61,23 +112,18 @@ def _wrong_outputs(answer: Counterexample) -> Sequence[str]:
     return [name for name in fixed if answer.expected[name] != answer.actual[name]]
 
 
-def _differences(
-    first: Counterexample,
-    spec: Spec,
-    functions: Mapping[str, Formula],
-    check: Callable[[Formula], Answer],
-    budget: Budget,
-) -> Iterator[Counterexample]:
-    yield first
+def _places_to_try(
+    spec: Spec, functions: Mapping[str, Formula], caveats: Caveats, budget: Budget
+) -> Iterator[Formula]:
+    """Where two constants differ, and then some random inputs with different outcomes."""
+    yield _between_constants(spec, functions, caveats)
     engine, rng = engine_for(spec.inputs, budget=budget), Random(0)
     wrong = spec.violated_by(functions)
     for count in range(_SAMPLES):
         where = wrong & present(spec.signature) if count % 4 else wrong
         if (point := engine.scatter(where, rng=rng)) is not None:
             places = enumerate(reversed(engine.variables))
-            single = all_of(bit if point >> place & 1 else ~bit for place, bit in places)
-            if isinstance(answer := check(single), Counterexample):
-                yield answer
+            yield all_of(bit if point >> place & 1 else ~bit for place, bit in places)
 
 
 def _between_constants(spec: Spec, functions: Mapping[str, Formula], caveats: Caveats) -> Formula:

@@ -143,6 +143,15 @@ class Verifier:
             return verdict(pair, check)
         if only is None and isinstance(candidate, Candidate):
             only = tuple(candidate)
+        if any(map(_is_dmn, (self.spec, candidate))):
+            from cegis.oracles.dmn_verdicts import ModelCheck, prepared
+
+            if self._closed:
+                raise CegisError("the verifier is closed")
+            spec, draft, programs = prepared(self.spec, candidate, by_position)
+            model = ModelCheck(spec, draft, lambda spec: self._beside(spec, chosen))
+            asked = {"anchor": anchor, "radius": radius, "fixed": fixed, "only": only, "seed": seed}
+            return model.check(programs, timeout, **asked)  # type: ignore[no-any-return]
 
         def work(checker: EquivalenceChecker) -> Verified | Counterexample | NoneNearby:
             wanted = checker.spec.outputs
@@ -360,6 +369,12 @@ class Verifier:
         return ~any_of(
             x for i in places for x in flipped_inputs(fields.fields[i].variables, codes[i])
         )
+
+
+def _is_dmn(given: Any) -> bool:
+    if isinstance(given, Spec):
+        return given.format == "dmn"
+    return isinstance(given, str | os.PathLike) and str(given).lower().endswith(".dmn")
 
 
 def _ensemble_search(model: Any, inputs: Inputs | None, assume: Assumptions | None) -> "Search":

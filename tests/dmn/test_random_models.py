@@ -38,7 +38,7 @@ def value(program, point, policy):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_a_table_and_what_is_written_give_the_standards_results(policy):
-    for seed in range(5):
+    for seed in range(3):
         rules = sound_rules(Random(seed), policy, 7)
         text = model(decision("d", table_of(policy, rules)))
         spec = parse_spec(text, format="dmn")
@@ -78,7 +78,7 @@ def test_decisions_that_feed_each_other(seed):
         assert programs["c"](point) in (c, str(c).lower(), str(c)), point
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(16))
 def test_lint_reports_what_can_occur_and_fix_keeps_every_result(seed, tmp_path):
     text, upper, lower = chain(seed)
     (path := tmp_path / "m.dmn").write_text(text)

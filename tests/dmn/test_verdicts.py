@@ -21,6 +21,15 @@ def giving(outcome):
     return one_table("FIRST", ["total: number"], [(">100", outcome), ("-", "0")])
 
 
+def specs(*texts):
+    return [parse_spec(text, format="dmn") for text in texts]
+
+
+def verdict(old, new):
+    spec, candidate = specs(old, new)
+    return cegis.Verifier(spec).check(candidate).status
+
+
 def test_tables_that_differ_only_on_null(tmp_path):
     code, record = run(tmp_path, "verify", REVIEWED, APPROVED)
     assert (code, record["values"]) == (1, {"score": None})
@@ -33,26 +42,25 @@ def test_a_difference_on_null_comes_after_any_other(tmp_path):
     old = one_table("FIRST", inputs, [("<5", "null", "1"), (">9", ">9", "1"), ("-", "-", "0")])
     new = one_table("FIRST", inputs, [("-", "-", "0")])
     assert None not in run(tmp_path, "verify", old, new)[1]["values"].values()
-    specs = [parse_spec(text, format="dmn") for text in (old, new)]
-    assert None not in cegis.Verifier(specs[0]).check("0").inputs.values()
+    assert None not in cegis.Verifier(*specs(old)).check("0").inputs.values()
 
 
 def test_a_candidate_may_not_rule_out_what_the_spec_allows(tmp_path):
     rules = [('"a"', "1"), ("-", "2")]
     narrow = one_table("FIRST", ["x"], rules, values={"x": '"a", "b"'})
     wide = one_table("FIRST", ["x"], rules)
-    assert run(tmp_path, "verify", narrow, wide)[0] == 0
+    assert verdict(narrow, wide) == "verified"
     assert run(tmp_path, "verify", wide, narrow)[0] == 1
-    assert run(tmp_path, "diff", narrow, wide)[0] == 1
+    assert cegis.diff(*specs(narrow, wide)).status == "different"
 
 
 @pytest.mark.parametrize(
     ("one", "other"),
     [('date("2024-01-01")', '"2024-01-01"'), ("1", "true"), ("1", '"1"'), ('"Gold"', '"gold"')],
 )
-def test_outcomes_of_two_types_differ(one, other, tmp_path):
-    assert run(tmp_path, "verify", giving(one), giving(other))[0] == 1
-    assert cegis.diff(*sorted(tmp_path.glob("*.dmn"))).status == "different"
+def test_outcomes_of_two_types_differ(one, other):
+    assert verdict(giving(one), giving(other)) == "counterexample"
+    assert cegis.diff(*specs(giving(one), giving(other))).status == "different"
 
 
 @pytest.mark.parametrize(
@@ -64,9 +72,10 @@ def test_outcomes_of_two_types_differ(one, other, tmp_path):
         ("total - total / 10", "unknown", "unknown"),
     ],
 )
-def test_computed_outcomes(other, status, changes, tmp_path):
-    assert run(tmp_path, "verify", giving("total * 0.9"), giving(other))[1]["status"] == status
-    assert cegis.diff(*sorted(tmp_path.glob("*.dmn"))).status == changes
+def test_computed_outcomes(other, status, changes):
+    old, new = specs(giving("total * 0.9"), giving(other))
+    assert cegis.Verifier(old).check(new).status == status
+    assert cegis.diff(old, new).status == changes
 
 
 def test_every_decision_is_compared(tmp_path):
@@ -85,16 +94,15 @@ def test_a_decision_that_is_not_read_is_named(tmp_path):
     assert code == 3 and "'final'" in record["reason"]
     paths = sorted(tmp_path.glob("*.dmn"))
     assert cegis.diff(*paths).status == "unknown"
-    with pytest.raises(cegis.InputError, match="'final' differs"):
-        cegis.Verifier(paths[0]).check(paths[1])
-    assert run(tmp_path, "verify", old, new.replace("&lt;18", "&lt;17"))[0] == 1
+    assert "'final' differs" in cegis.Verifier(paths[0]).check(paths[1]).reason
+    assert verdict(old, new.replace("&lt;18", "&lt;17")) == "counterexample"
 
 
-def test_only_rule_order_cares_for_the_order_of_rules(tmp_path):
+def test_only_rule_order_cares_for_the_order_of_rules():
     rules = [(">1", '"a"'), (">2", '"b"')]
-    for policy, code in (("COLLECT", 0), ("RULE ORDER", 1)):
+    for policy, status in (("COLLECT", "verified"), ("RULE ORDER", "counterexample")):
         old, new = (one_table(policy, ["x"], own) for own in (rules, rules[::-1]))
-        assert run(tmp_path, "verify", old, new)[0] == code
+        assert verdict(old, new) == status
 
 
 def test_fields_that_depend_on_each_other_say_so(tmp_path):

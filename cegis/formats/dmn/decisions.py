@@ -21,10 +21,11 @@ from cegis.runtime.errors import InputError
 
 
 class Use(NamedTuple):
-    """What a table is given, for each of its inputs, and where it allows all of that."""
+    """One evaluation of a table."""
 
-    values: Sequence[Cases]
-    allowed: Formula
+    values: Sequence[Cases]  # of its inputs
+    allowed: Formula  # where its lists of values allow them
+    matches: Sequence[Formula]  # of its rules
 
 
 class Evaluation:
@@ -172,5 +173,5 @@ class Evaluation:
         ]
         result = result_of(table, rules, matches, scope.value, self._ranks.setdefault(name, {}))
         inside = all_of(allowed)
-        self.uses.setdefault(name, []).append(Use(values, inside))
+        self.uses.setdefault(name, []).append(Use(values, inside, matches))
         return chosen([(inside, result), (~inside, only(NULL))])

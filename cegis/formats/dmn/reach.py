@@ -1,7 +1,8 @@
 """The inputs of a table that the decisions before it can give."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
+from random import Random
 
 from attrs import evolve
 
@@ -10,18 +11,21 @@ from cegis.formats.dmn.composition import Composition
 from cegis.formats.dmn.decisions import Use
 from cegis.formats.dmn.dependence import dependence
 from cegis.formats.dmn.subjects import Binding
-from cegis.formats.feel.checks import Compare
+from cegis.formats.feel.checks import Check, Compare
 from cegis.formats.feel.fields import codes_passing
-from cegis.formats.feel.terms import NULL, Constant, Name, is_op
+from cegis.formats.feel.terms import NULL, Constant, Name
 from cegis.formats.tables.feel import FeelInput
-from cegis.formats.tables.rule_table import RuleTable
+from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.formats.tables.rules import rule_table, signature_of
-from cegis.logic.boxes import Box, Test, box_formula, formula_of_test
+from cegis.logic.bitsets import evaluate
+from cegis.logic.boxes import Box, Test, formula_of_test
 from cegis.logic.fields import Field, Signature
-from cegis.logic.formula import Formula, all_of, any_of, iff, substitute, support
+from cegis.logic.formula import TRUE, Formula, all_of, any_of, iff, substitute, support
 from cegis.runtime.budget import Budget
 from cegis.solvers.engine import Engine
 from cegis.solvers.sat_engine import SatEngine
+
+_SAMPLES = 1 << 16
 
 
 class Feeding:
@@ -30,6 +34,53 @@ class Feeding:
     def __init__(self, composition: Composition, budget: Budget) -> None:
         self.composition, self.budget = composition, budget
         self.evaluation = composition.evaluations[0]
+        self._engine: Engine | None = None
+
+    @cached_property
+    def inputs(self) -> Signature:
+        return signature_of(self.composition.subjects)
+
+    @cached_property
+    def _binding(self) -> Binding:
+        return Binding(self.evaluation, self.composition.subjects[0], self.inputs)
+
+    @cached_property
+    def possible(self) -> Formula:
+        return self.inputs.valid & self._binding.allowed
+
+    @cached_property
+    def bound(self) -> dict[Formula, Formula]:
+        """Each formula over conditions that a table uses, as one over the bits of the inputs."""
+        subjects = self.evaluation.conditions.subjects.values()
+        formulas = [formula for subject in subjects for formula in subject.conditions.values()]
+        for use in self._uses:
+            formulas += [use.allowed, *use.matches]
+            formulas += [where for cases in use.values for where in cases.values()]
+        return dict(zip(formulas, self._binding.formulas(formulas), strict=True))
+
+    @property
+    def _uses(self) -> list[Use]:
+        return [use for uses in self.evaluation.uses.values() for use in uses]
+
+    @cached_property
+    def samples(self) -> dict[Formula, int]:
+        """The random inputs at which each rule matches, a bit for each. They spare most proofs."""
+        rng, everywhere = Random(0), (1 << _SAMPLES) - 1
+        columns = {bit: rng.getrandbits(_SAMPLES) for bit in self.inputs.bits}
+        for field in self.inputs:  # a code that is no value is made one by its first bit
+            (valid,) = evaluate([Signature((field,)).valid], columns, everywhere)
+            columns[field.bits[0]] &= valid
+        formulas = [formula for use in self._uses for formula in (use.allowed, *use.matches)]
+        roots = [self.possible, *(self.bound[formula] for formula in formulas)]
+        possible, *values = evaluate(roots, columns, everywhere)
+        return {formula: possible & value for formula, value in zip(formulas, values, strict=True)}
+
+    def engine(self, room: int) -> Engine:
+        """One for all tables, so that they share its encoding. Its first bits are spare ones."""
+        if self._engine is None or self._engine.size < room + len(self.inputs.bits):
+            spare = [f"\0{place}" for place in range(2 * room)]
+            self._engine = SatEngine((*spare, *self.inputs.bits), self.budget)
+        return self._engine
 
     def reach(self, name: str) -> "Reach | None":
         """None if the table's inputs are simply inputs, or if not all that feeds it is known."""
@@ -57,66 +108,77 @@ class Reach:
             for i, c in enumerate(table.inputs)
         ]
         self.rules: RuleTable = rule_table(evolve(table.draft, inputs=self._columns))
-        fields = (Field(f"\0{i}", field.type) for i, field in enumerate(self.rules.signature))
-        self._own = Signature(tuple(fields))  # so that no name is also one of the model's
+        signature = self.rules.signature
+        self._engine = feeding.engine(len(signature.bits))
+        self._spare = dict(zip(signature.bits, self._engine.variables, strict=False))
+        self._own = cache(self._renamed)
         link = any_of(map(self._tied, uses))
-        composition = feeding.composition
-        subjects = composition.subjects[0]
-        used = support(link)
-        conditions = feeding.evaluation.conditions.subjects
-        columns = [
-            column
-            for column in subjects.inputs
-            if isinstance(column, FeelInput)
-            and any(f.data in used for f in conditions[column.term].conditions.values())
-        ]
-        subjects = evolve(subjects, inputs=columns)
-        inputs = signature_of([subjects])
-        binding = Binding(feeding.evaluation, subjects, inputs)
-        self._link = binding.formulas([link])[0] & binding.allowed & inputs.valid & self._own.valid
-        self._engine: Engine = SatEngine((*self._own.bits, *inputs.bits), feeding.budget)
-        self._shift = len(inputs.bits)
-        self.doubt = dependence([column.term for column in columns], composition.unread)
+        self._link = link & feeding.possible & self._own(signature.valid)
+        used, subjects = support(link), feeding.evaluation.conditions.subjects
+        pairs = zip(subjects, feeding.inputs, strict=False)
+        terms = [term for term, field in pairs if not used.isdisjoint(field.bits)]
+        self.doubt = dependence(terms, feeding.composition.unread)
+
+    def _renamed(self, formula: Formula) -> Formula:
+        """The table's fields take spare bits, since their names may also be the model's."""
+        return substitute([formula], self._spare)[0]
+
+    def _test(self, field: Field, check: Check) -> Formula:
+        return self._own(formula_of_test(field, codes_passing(check, field.type)))
 
     def _tied(self, use: Use) -> Formula:
-        parts = zip(self._own, self._columns, use.values, strict=True)
-        return use.allowed & all_of(self._tie(*part) for part in parts)
+        parts = zip(self.rules.signature, self._columns, use.values, strict=True)
+        return self._feeding.bound[use.allowed] & all_of(self._tie(*part) for part in parts)
 
     def _tie(self, field: Field, column: FeelInput, cases: Cases) -> Formula:
         """The field has the constant that it is given, or passes the tests that its value does."""
-        conditions, options = self._feeding.evaluation.conditions, []
+        bound, options = self._feeding.bound, []
         for term, where in cases.items():
+            same = TRUE  # unless a value of the field stands for the term
             if isinstance(term, Constant) and (term == NULL or term.kind == column.value_kind):
-                test = codes_passing(Compare("=", term), field.type)
-                options.append(where & formula_of_test(field, test))
-            elif isinstance(term, Constant) or is_op(term, "list", "context"):
-                options.append(where)  # no value of the field stands for it
-            else:
-                known = conditions.subject(term).conditions
+                same = self._test(field, Compare("=", term))
+            elif subject := self._feeding.evaluation.conditions.subjects.get(term):
+                known = subject.conditions
                 checks = [c for c in (*column.checks.values(), column.domain) if c in known]
-                tests = (formula_of_test(field, codes_passing(c, field.type)) for c in checks)
-                options.append(where & all_of(map(iff, (known[c] for c in checks), tests)))
+                same = all_of(iff(bound[known[c]], self._test(field, c)) for c in checks)
+            options.append(bound[where] & same)
         return any_of(options)
 
     def can_be(self, box: Box, outside: Sequence[Box] = ()) -> bool:
         """Whether an input that can occur lies in the box, and in none of the others."""
-        others = (~box_formula(self._own, other) for other in outside)
-        return self._engine.find(self._link, box_formula(self._own, box), *others) is not None
+        inside, *others = (self._box(own) for own in (box, *outside))
+        return self._engine.find(self._link, inside, *(~other for other in others)) is not None
+
+    def _box(self, box: Box) -> Formula:
+        pairs = zip(self.rules.signature, box, strict=True)
+        return all_of(self._own(formula_of_test(field, test)) for field, test in pairs if test)
+
+    def can_decide(self, row: Row, earlier: Sequence[Row]) -> bool:
+        """Whether the rule matches an input that can occur, and that the others do not match."""
+        samples = self._feeding.samples
+        for use in self._uses:
+            left = samples[use.allowed] & samples[use.matches[row.number - 1]]
+            for other in earlier:
+                left &= ~samples[use.matches[other.number - 1]]
+            if left:
+                return True
+        return self.can_be(row.box, [other.box for other in earlier])
 
     def first(self, where: Formula) -> int | None:
         """The smallest input that can occur, among those of a formula over the table's bits."""
-        renaming = zip(self.rules.signature.bits, self._engine.variables, strict=False)
-        (own,) = substitute([where], dict(renaming))
-        order = list(reversed(range(self._shift, self._engine.size)))
-        point = self._engine.first(self._link, own, order=order)
-        return None if point is None else point >> self._shift
+        shift = self._engine.size - len(self._spare)
+        order = list(reversed(range(shift, self._engine.size)))
+        point = self._engine.first(self._link, self._renamed(where), order=order)
+        return None if point is None else point >> shift
 
     @cached_property
     def domain(self) -> Box:
         """The table's own, narrowed for each input that is only ever given constants."""
         tests = list(self.rules.domain)
         anything: list[Test | None] = [None] * len(tests)
-        for index, (field, column) in enumerate(zip(self._own, self._columns, strict=True)):
+        for index, (field, column) in enumerate(
+            zip(self.rules.signature, self._columns, strict=True)
+        ):
             terms = {term for use in self._uses for term in use.values[index]}
             kinds = {term.kind if isinstance(term, Constant) else None for term in terms}
             if kinds <= {"null", column.value_kind}:

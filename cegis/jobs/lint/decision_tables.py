@@ -7,11 +7,13 @@ from attrs import evolve
 from cegis.formats.dmn.reach import Reach
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.jobs.lint.faults import Fault, Inspection
-from cegis.logic.boxes import Box, box_formula
+from cegis.logic.boxes import Box, box_formula, box_holds
 from cegis.logic.formula import Formula, all_of, any_of
 from cegis.logic.nulls import present
 from cegis.logic.points import ones_of
 from cegis.solvers.diagram import Space
+
+_CHECKED_BOXES = 20  # of one gap; a larger one is reported if any part of it can occur
 
 
 class DecisionInspection(Inspection):
@@ -71,11 +73,10 @@ class DecisionInspection(Inspection):
     def _is_starved(self, index: int, reach: Reach) -> bool:
         is_ordered, points = self.table.hit == "first", self.held[index]
         earlier = list(ones_of(self._near(index) & (1 << index) - 1)) if is_ordered else []
-        if reach.can_be(self.rows[index].box, [self.rows[other].box for other in earlier]):
-            return False
         for other in earlier:
             points ^= points & self.held[other]
-        return bool(points)
+        others = [self.rows[other] for other in earlier]
+        return bool(points) and not reach.can_decide(self.rows[index], others)
 
     def _idle_alone(self) -> Iterator[Fault]:
         if self.table.hit != "all":
@@ -96,9 +97,12 @@ class DecisionInspection(Inspection):
                 return
         for fault in Inspection(evolve(table, domain=domain), self.space).gaps(most_boxes):
             boxes = [_within(box, domain) for box in fault.boxes]
-            boxes = [box for box in boxes if reach is None or reach.can_be(box)]
-            if boxes:
-                point = self._first(spoken & any_of(map(self._formula, boxes)))
+            if reach and len(boxes) <= _CHECKED_BOXES:
+                boxes = list(filter(reach.can_be, boxes))
+            point = self._first(spoken & any_of(map(self._formula, boxes)))
+            if point is not None:
+                codes = table.signature.codes(point)
+                boxes.sort(key=lambda box: not box_holds(box, codes))
                 yield fault._replace(boxes=tuple(boxes), point=point)
             elif not fault.is_whole:
                 yield fault._replace(boxes=())
