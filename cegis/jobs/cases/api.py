@@ -58,7 +58,24 @@ def cases(
         result = with_sets(decider.signature, lambda sets: _cases(sets, read, decider), budget)
     except Stopped as stop:
         result = CasesResult(incomplete=(str(stop),))
-    return evolve(result, notes=read.notes, warnings=read.warnings)
+    result = evolve(result, notes=read.notes, warnings=read.warnings)
+    return _with_caveats(result, read) if read.format == "dmn" else result
+
+
+def _with_caveats(result: CasesResult, spec: Spec) -> CasesResult:
+    """What the reading of a DMN file leaves open."""
+    from cegis.formats.dmn.caveats import caveats_of
+
+    caveats, warnings = caveats_of(spec, None), list(result.warnings)
+    computed = tuple(field.name for field in result.outputs if caveats.computed(field.name))
+    if caveats.scope:
+        warnings.append(f"the cases cover {caveats.scope}")
+    if caveats.doubt:
+        warnings.append(f"some of these inputs may be impossible, since {caveats.doubt}")
+    for name in computed:
+        warnings.append(f"some outcomes of {quote(name)} are given as their FEEL expressions")
+    incomplete = (*result.incomplete, *filter(None, [caveats.undecided]))
+    return evolve(result, warnings=tuple(warnings), incomplete=incomplete, unevaluated=computed)
 
 
 def read_for_cases(given: Any, inputs: Any, format: str | None, table: TableKeywords) -> Spec:

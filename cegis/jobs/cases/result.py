@@ -49,6 +49,7 @@ class CasesResult:
     rules: int = 0  # that were edited, without the default
     are_written: bool = True  # whether they are the spec's own, or were derived from it
     edits: int = 0  # that change an outcome, each of which some case catches
+    unevaluated: tuple[str, ...] = ()  # outputs of which some outcomes are expressions, as text
     incomplete: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # how the file was read
     warnings: tuple[str, ...] = ()

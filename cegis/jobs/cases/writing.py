@@ -50,6 +50,9 @@ def _cell(field: Field, values: Mapping[str, Value]) -> str:
 
 def pytest_of(result: CasesResult, function: str, folder: str | os.PathLike[str] = ".") -> str:
     """Tests of `module:name` or `FILE.py:name`, for a file that will stand in `folder`."""
+    for output in result.unevaluated:
+        cause = f"the spec computes some outcomes of {output!r}, so a test has no value to expect"
+        raise InputError(f"{cause}; write CSV or JSON, or leave it out with --only")
     place, _, name = function.rpartition(":")
     path = Path(place)
     module = path.stem if path.suffix == ".py" else place
