@@ -7,6 +7,7 @@ import json
 import math
 import re
 import runpy
+import stat
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -104,6 +105,7 @@ def test_shipping_becomes_a_table_that_agrees_at_the_boundaries(tmp_path):
         "def f(x: float): return 'low' if x < 1.5 else 'high' if x >= 1.5 else 'neither'",
         "def f(n: int, on: bool): return (n * 0.9, 1) if on and n == 17 else n",
         "def f(a, b): return a and not b",
+        "def f(code): return {'US': 1, 'CA': 2, 'de': 3}.get(code.strip().upper(), 0)",
         "def f(n: int):\n  assert n != 1\n  return n > 0",
         "def f(user): return user.age >= 18 or user.role == 'admin'",
     ],
@@ -141,6 +143,7 @@ def test_the_standard_library_is_read_from_its_own_files():
     years = "year: 1..9999"
     assert check(f"{calendar.__file__}:isleap", leap, inputs=years)
     assert check(calendar.isleap, lambda year: year % 4 == 0, inputs=years).inputs == {"year": 100}
+    assert check(f"{stat.__file__}:S_ISDIR", lambda mode: mode >> 12 == 4, inputs="mode: bits[16]")
     with pytest.raises(cegis.InputError, match=r'calendar.py:\d+: .*--inputs "year: '):
         cegis.Verifier(calendar.isleap)
 
@@ -202,6 +205,18 @@ def fits(order: Order):
 def test_computed_outcomes(old, new, inputs, status):
     answer = check(f"def f(n: int): return {old}", f"def f(n: int): return {new}", inputs=inputs)
     assert answer.status == status
+
+
+def test_text_may_be_normalised_in_one_way():
+    old = "def f(s: str): return s.lower() in ('yes', 'y', 'No')"
+    assert check(old, "def f(s):\n  t = s.lower()\n  return t == 'y' or t == 'yes'")
+    assert check(old, "def f(s): return s.lower() == 'yes'").inputs == {"s": "y"}
+    assert check(old, "def f(s): return s.lower() in ('y', 'yes') if s else False")
+    assert check(old, "def f(s): return not s or s.lower() in ('y', 'yes')").inputs == {"s": ""}
+    raw = "def f(s): return s in ('yes', 'y')"
+    with pytest.raises(cegis.InputError, match=r"both s and lower\(s\)"):
+        check(old, raw)
+    assert check(old, raw, inputs="s: {y, Y}").inputs == {"s": "Y"}
 
 
 def test_floats_have_nan_and_infinities():

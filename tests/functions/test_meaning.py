@@ -146,7 +146,8 @@ INTEGERS = [{"x": x} for x in range(-6, 12)]
             "x: -6..11",
         ),
         (
-            "for k, w in {1: 'a', 4: 'b'}.items():\n        if x < k:\n            return w.upper()",
+            "for k, w in {1: 'a', 4: 'b'}.items():\n"
+            "        if x < k:\n            return w.upper()",
             INTEGERS,
             None,
         ),

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from cegis.formats.conditions.computed import Term
+from cegis.formats.conditions.computed import Term, named
 from cegis.formats.functions.values import Place
 from cegis.formats.language.operands import MIRRORED
 from cegis.logic.formula import Formula, const, var
@@ -31,10 +31,14 @@ class Atoms:
         # By input: the constants that it meets, and how else it is used, such as "truth".
         self.constants: dict[str, list[Any]] = defaultdict(list)
         self.uses: dict[str, set[str]] = defaultdict(set)
+        self.stand_ins: dict[str, str] = {}  # for an input: another that is tested in its place
 
     def __iter__(self) -> Iterator[tuple[Comparison | Choice, Formula, Place | None]]:
         """The cases in a term mention only atoms that come earlier."""
-        return ((atom, *found) for atom, found in self._known.items())
+        for atom, found in self._known.items():
+            if isinstance(atom, Comparison) and atom.left.data in self.stand_ins:
+                atom = atom._replace(left=named(self.stand_ins[atom.left.data], "str"))
+            yield atom, *found
 
     def comparison(self, sign: str, left: Term, right: Term, place: Place) -> Formula:
         if left is right:

@@ -13,6 +13,7 @@ from cegis.formats.conditions.computed import Term
 from cegis.formats.functions.externals import external
 from cegis.formats.functions.operators import Operators, as_tuple, is_nan, unreadable
 from cegis.formats.functions.paths import Action
+from cegis.formats.functions.texts import NORMALISERS
 from cegis.formats.functions.values import (
     MAX_ITEMS,
     Class,
@@ -145,7 +146,10 @@ class Containers(Operators):
             return self._member(owner, name, None, owner)
         if isinstance(owner, Holder):
             return self.input_named(f"{owner.name}.{name}")
-        if isinstance(owner, Term) and owner.kind == "any" and owner.op == "input":
+        is_input = isinstance(owner, Term) and owner.op == "input"
+        if is_input and owner.kind in ("str", "any") and name in NORMALISERS:
+            return Method(owner, name)
+        if is_input and owner.kind == "any":
             if hasattr("", name) or hasattr({}, name):
                 raise unreadable(owner)
             return self.input_named(f"{owner.data}.{name}")

@@ -192,7 +192,7 @@ def inferred(name: str, constants: Sequence[Any], uses: Collection[str]) -> Doma
     elif members and ("is" in uses or not isinstance(members[0], int | str)):
         if len(members) == len(met) and len({type(item).__name__ for item in met}) == 1:
             found = listed(members_of(type(members[0])))
-    elif met and all(isinstance(item, str) for item in met):
+    elif (met or "normalised" in uses) and all(isinstance(item, str) for item in met):
         found = None if is_computed else Domain("str")
     elif all(isinstance(item, int | float) for item in met):
         if "whole" in uses:

@@ -2,6 +2,7 @@
 
 import bisect
 import builtins
+import datetime
 import math
 import sys
 from typing import Any
@@ -19,7 +20,7 @@ _BUILTINS |= {"float", "format", "frozenset", "hex", "int", "isinstance", "len",
 _BUILTINS |= {"min", "next", "object", "oct", "ord", "pow", "range", "repr", "reversed", "round"}
 _BUILTINS |= {"set", "sorted", "str", "sum", "tuple", "type", "zip"}
 _MATH = {"ceil", "copysign", "e", "exp", "fabs", "floor", "gcd", "inf", "isclose", "isfinite"}
-_MATH |= {"isinf", "isnan", "log", "log2", "log10", "nan", "pi", "sqrt", "tau", "trunc"}
+_MATH |= {"isinf", "isnan", "isqrt", "log", "log2", "log10", "nan", "pi", "sqrt", "tau", "trunc"}
 
 KNOWN: dict[str, Any] = {
     **{f"builtins.{name}": getattr(builtins, name) for name in _BUILTINS},
@@ -31,6 +32,8 @@ KNOWN: dict[str, Any] = {
     **{f"math.{name}": getattr(math, name) for name in _MATH},
     **{f"bisect.{name}": getattr(bisect, name) for name in ("bisect", "bisect_left")},
     "bisect.bisect_right": bisect.bisect_right,
+    "datetime.MINYEAR": datetime.MINYEAR,
+    "datetime.MAXYEAR": datetime.MAXYEAR,
     "sys.maxsize": sys.maxsize,
     "typing.TYPE_CHECKING": False,
 }

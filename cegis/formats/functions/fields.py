@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from cegis.formats.functions.domains import SPECIALS
+from cegis.formats.functions.texts import normalised_as, parameter_of
 from cegis.logic.fields import Field, Signature
 from cegis.logic.names import quote
 from cegis.logic.types import Enum, Value
@@ -28,7 +29,7 @@ def owner_of(name: str) -> str | None:
 
 
 class Arguments(Signature):
-    """A signature with special fields, which shows and takes a point as a function's arguments."""
+    """Shows and takes a point as a function's arguments, though it has fields beside them."""
 
     __slots__ = ()
 
@@ -40,6 +41,11 @@ class Arguments(Signature):
             if owner and special != ORDINARY and values.get(owner, 0) is not None:
                 values = {k: v for k, v in values.items() if not k.startswith(f"{owner}.")}
                 values[owner] = SPECIALS[special]
+            parameter = parameter_of(name)
+            if parameter != name:  # a normalised text is its own normal form
+                text = values.pop(name)
+                if values.get(parameter) is not None:
+                    values[parameter] = text
         return values
 
     def text(self, point: int) -> str:
@@ -48,6 +54,8 @@ class Arguments(Signature):
         for name, value in self.values(point).items():
             special = _special(value) if self._is_special(name, value) else None
             text = special or self.fields[self.index(name)].type.text(codes[name])
+            if isinstance(value, str):
+                text = quote(value)
             words.append(f"{quote(name)}={text}")
         return " ".join(words)
 
@@ -58,6 +66,8 @@ class Arguments(Signature):
     def _named_point(self, given: Mapping[str, Value], what: str, partial: bool) -> int:
         values = dict(given)
         for name in self.names:
+            if name not in values and parameter_of(name) in values:
+                values[name] = normalised_as(name, values[parameter_of(name)] or "")
             if (owner := owner_of(name)) and name not in values:
                 value = values.get(owner, 0)
                 special = _special(value) if self._is_special(owner, value) else None

@@ -23,6 +23,7 @@ from cegis.formats.functions.fields import ORDINARY, special_name
 from cegis.formats.functions.outcomes import Ending, endings_of
 from cegis.formats.functions.paths import Exit
 from cegis.formats.functions.statements import Interpreter
+from cegis.formats.functions.texts import parameter_of
 from cegis.formats.functions.values import (
     Function,
     Holder,
@@ -140,7 +141,8 @@ class Parameters:
     def _value(self, domains: Domains, atoms: Atoms, name: str) -> Value:
         if name.count(".") > _MAX_NESTING:
             raise Unsupported(f"attributes are nested more than {_MAX_NESTING} deep")
-        domain, own = domains.setdefault(name, UNTYPED), self.own.get(name, UNTYPED)
+        own = self.own.get(name, UNTYPED)
+        domain = domains.setdefault(name, UNTYPED if parameter_of(name) == name else Domain("str"))
         if domain.type == BOOL:
             value = boolean(atoms.choice(name, True))
         elif domain.kind == "listed":
@@ -226,8 +228,27 @@ def settled(
                     raise refusal(run.refused[0])
         better = _refined(sides, domains, atoms, is_closed)
         if better == domains:
-            return domains, atoms, runs
+            return _in_one_form(domains, atoms), atoms, runs
         domains = better
+
+
+def _in_one_form(domains: Domains, atoms: Atoms) -> Domains:
+    """Without the normalised texts that are only steps on the way to another."""
+    forms: dict[str, str] = {}
+    for name in reversed(domains):  # a parameter comes before what is made from it
+        met = [item for item in atoms.constants[name] if item is not None]
+        is_value = bool(atoms.uses[name] & {"returned", "number"})
+        if met or is_value:
+            other = forms.setdefault(parameter_of(name), name)
+            if other != name and not is_value and not any(met) and "strip(" not in other:
+                atoms.stand_ins[name] = other  # changing the case of a text never empties it
+                atoms.constants[other].append("")
+            elif other != name:
+                raise InputError(
+                    f"the code looks at both {name} and {other}; list the values to try, "
+                    f'as in --inputs "{parameter_of(name)}: {{a, A}}"'
+                )
+    return {n: d for n, d in domains.items() if parameter_of(n) == n or n in forms.values()}
 
 
 def _refined(
@@ -236,6 +257,10 @@ def _refined(
     found = Domains()
     for name, domain in domains.items():
         owner = name.rpartition(".")[0]
+        if parameter_of(name) != name:
+            if domains[parameter_of(name)].kind != "listed":
+                found[name] = domain
+            continue
         if owner in domains and (owner not in found or found[owner].kind != "object"):
             continue  # it is a member's name or value
         constants, uses = atoms.constants[name], atoms.uses[name]

@@ -100,6 +100,11 @@ class Library(Containers):
         return self.looked_up(key, owner.items(), lambda: default)
 
     def _method(self, owner: Any, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+        if isinstance(owner, Term):
+            if args or named:
+                raise unreadable(owner)
+            self.atoms.note("normalised", owner)
+            return self.input_named(f"{name}({owner.data})")
         if name == "get" and len(args) == 1:
             return self._get(owner, lifted(None), args[0])
         if name in ("items", "keys", "values") and isinstance(owner, dict) and not args:

@@ -94,7 +94,10 @@ class Loops(Expressions):
         for _, part in item.options:
             is_float = isinstance(part, float) and not part.is_integer()
             if is_float or (isinstance(part, Term) and part.kind in ("float", "number")):
-                raise Unsupported("how sum() rounds floats depends on the version of Python; use +")
+                raise Unsupported(
+                    "sum() rounds floats differently in each version of Python; "
+                    "use +, or declare whole numbers"
+                )
         return self.arithmetic("+", total, item)
 
     def _extreme(self, name: str, node: ast.Call) -> Value:

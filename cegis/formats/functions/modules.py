@@ -34,7 +34,7 @@ from cegis.runtime.errors import InputError
 _ROLES = {f"builtins.{role}": role for role in ("property", "staticmethod", "classmethod")}
 _ROLES["functools.cached_property"] = "property"
 _TRANSPARENT = {"functools.cache", "functools.lru_cache", "typing.final", "typing.override"}
-_TRANSPARENT |= {"typing.no_type_check", "enum.unique"}
+_TRANSPARENT |= {"typing.no_type_check", "enum.unique", "functools.total_ordering"}
 _RECORDS = {"dataclasses.dataclass", "attrs.define", "attrs.frozen", "attr.define", "attr.frozen"}
 _PLAIN_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol"}
 
@@ -45,7 +45,8 @@ def constant(node: ast.expr, scope: Scope, known: dict[str, Any] | None = None) 
     interpreter.frame = Frame(scope, {name: lifted(item) for name, item in (known or {}).items()})
     end = interpreter.attempt(partial(interpreter.evaluate, node))
     for exit in interpreter.refused:
-        raise Unsupported(f"{exit.result} (line {exit.places[0].line})")
+        line = "" if "(line " in exit.result else f" (line {exit.places[0].line})"
+        raise Unsupported(exit.result + line)
     if end is None:
         raise Unsupported(f"line {node.lineno} raises {interpreter.raised[0].result.__name__}")
     return only(end.result)
@@ -117,9 +118,10 @@ class Module:
     def _resolve(self, name: str) -> Any:
         source = self.source
         nodes: list[Any] = [n for n in source.bindings.get(name, ()) if not _is_overload(n)]
+        nodes = [node for node in nodes if not self._speeds_up(node)] or nodes
         for star in reversed(source.bindings.get("*", ())):
             statement: Any = source.parents[star]
-            if not nodes or statement.lineno > nodes[0].lineno:
+            if not nodes or (statement.lineno > nodes[0].lineno and not self._speeds_up(star)):
                 found = self._starred(statement, name)
                 if found is not None:
                     return found()
@@ -134,6 +136,18 @@ class Module:
         if len(nodes) > 1:
             raise Unsupported(f"{name} is assigned again on line {nodes[1].lineno}")
         return self._defined(name, nodes[0], source.tree)
+
+    def _speeds_up(self, node: ast.AST) -> bool:
+        """Whether it is in the standard library's `try: from _name import ...`, or its `else`.
+
+        That swaps in a twin written in C, which must behave as the Python code does (PEP 399).
+        """
+        while self.source.parents[node] is not self.source.tree:
+            node = self.source.parents[node]
+        if not isinstance(node, ast.Try) or self._path is None:
+            return False
+        twin = f"_{self._path.stem}"
+        return getattr(node.body[0], "module", None) == twin and twin in sys.stdlib_module_names
 
     def _defined(self, name: str, node: Any, scope: ast.AST) -> Any:
         parents, statement, indices = self.source.parents, node, []

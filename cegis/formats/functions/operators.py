@@ -10,6 +10,7 @@ from typing import Any
 from cegis.formats.conditions import computed
 from cegis.formats.conditions.computed import COMPARISONS, OPERATIONS, Term
 from cegis.formats.functions.paths import Paths
+from cegis.formats.functions.texts import normalised_as, parameter_of
 from cegis.formats.functions.values import (
     MAX_ITEMS,
     Class,
@@ -151,6 +152,10 @@ class Operators(Paths):
             raise Thrown(TypeError)
         if "str" in kinds and (sign != "==" or term.op != "input"):
             raise unreadable(term)
+        if isinstance(other, str) and term.op == "input":
+            text = as_term(other).data
+            if normalised_as(term.data, text) != text:
+                return FALSE
         if isinstance(other, float) and not math.isfinite(other):
             if math.isinf(other):
                 self.require_finite(term)
@@ -251,7 +256,7 @@ class Operators(Paths):
 def unreadable(item: Any) -> Unsupported:
     """For an operation that this operand does not allow."""
     if isinstance(item, Term) and item.inputs:
-        name = min(item.inputs)
+        name = parameter_of(min(item.inputs))
         if item.kind == "any":
             return Unsupported(
                 f"this use of {name} needs its type; annotate it, or add --inputs with its values"

@@ -29,6 +29,7 @@ from cegis.formats.functions.reading import (
     stating,
     type_of,
 )
+from cegis.formats.functions.texts import parameter_of
 from cegis.formats.functions.values import is_plain
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.outcomes import has
@@ -170,7 +171,7 @@ def _beside_table(code: Code, draft: Draft, room: Room, is_spec: bool) -> Readin
     types, constants, more = dict(code.types), dict(room.constants), []
     for field, column in zip(signature_of([draft]), draft.inputs, strict=True):
         name = matching(field.name, list(own)) or field.name
-        if (owner_of(name) or name).partition(".")[0] not in own and is_spec:
+        if parameter_of(owner_of(name) or name).partition(".")[0] not in own and is_spec:
             cause = f"{code.function.name} has no parameter {field.name!r}"
             raise InputError(cause, draft.source)
         constants[name] = constants_of(field.type)
@@ -178,7 +179,13 @@ def _beside_table(code: Code, draft: Draft, room: Room, is_spec: bool) -> Readin
         is_declared = column.type is not None and not without_null(field.type).is_dense
         if is_declared and name in own and own[name].type is None:
             types.setdefault(name, field.type)
-    return read_alone(evolve(code, types=types), Room(constants, more))
+    reading = read_alone(evolve(code, types=types), Room(constants, more))
+    for name in reading.domains:
+        raw = constants.get(parameter_of(name), ())
+        if parameter_of(name) != name and any(isinstance(item, str) for item in raw):
+            cause = f"{code.function.name} tests {name}; give the column that name"
+            raise InputError(cause, draft.source)
+    return reading
 
 
 def _beside_spec(code: Code, other: Spec, room: Room) -> Reading:

@@ -29,6 +29,7 @@ from cegis.formats.functions.fields import (
 from cegis.formats.functions.inputs import Domains, Parameters, Run, first_domains, refusal, settled
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Ending, Labels, Outcome
+from cegis.formats.functions.texts import normalised_as, parameter_of
 from cegis.formats.functions.values import Place
 from cegis.formats.limits import MAX_FUNCTION_OUTCOMES, check_limit
 from cegis.logic.bitsets import evaluate
@@ -211,6 +212,10 @@ class Reading:
         program = self.program(Labels())
         details: dict[str, Any] = {"source": self.code.source, "format": "python", "function": self}
         details["notes"] = (f"{self.code.source} is read for {self.scope}",)
+        for outcome in self.cases:
+            if outcome.terms or str(outcome).startswith("raises "):
+                details["notes"] += (f"in rules and programs, `{outcome.label}` is only a name",)
+                break
         if self.signature.for_outputs([program.type]).is_bits:
             return Spec.of_functions(self.signature.bits, {OUTPUT: program.formula}, **details)
         return stating(self.signature, {OUTPUT: program}, **details)
@@ -338,14 +343,16 @@ def _signature(domains: Domains, atoms: Atoms, room: Room) -> Signature:
     for name, domain in domains.items():
         if specials := domain.specials if domain.kind == "object" else domain.specials - {"None"}:
             fields.append(special_field(name, specials))
-    has_specials = bool(fields)
+    has_specials = bool(fields) or any(parameter_of(name) != name for name in domains)
     for name, domain in domains.items():
         if domain.kind == "object":
             continue
         constants = [*atoms.constants[name], *room.constants.get(name, ())]
         constants += room.constants.get("", ())
         if "returned" in atoms.uses[name]:
-            constants += _SAMPLED if domain.kind != "str" else ["text"]
+            constants += _SAMPLED if domain.kind != "str" else [normalised_as(name, "text")]
+        if parameter_of(name) != name:
+            constants = [c for c in constants if isinstance(c, str) and normalised_as(name, c) == c]
         type = domain.type or open_type(name, domain.kind, constants)
         fields.append(Field(name, with_null(type) if "None" in domain.specials else type))
     names = {field.name for field in fields}

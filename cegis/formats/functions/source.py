@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from cegis.formats.functions import usage
-from cegis.formats.functions.values import Place, Record, Unsupported, Value
+from cegis.formats.functions.values import External, Place, Record, Unsupported, Value
 from cegis.formats.limits import MAX_PARSED_CHARACTERS
 from cegis.formats.text import check_size, decode
 from cegis.runtime.errors import InputError
@@ -68,24 +68,23 @@ class Source:
         return assigned
 
     @cached_property
-    def _wildcard_write(self) -> ast.Name | None:
-        """A statement that may assign to any global."""
-        for name in ("globals", "exec", "vars", "locals", "setattr"):
-            for use in self._uses.get(name, ()):
-                call = self.parents[use]
-                if not isinstance(call, ast.Call) or call.func is not use:
-                    continue
-                is_top = self._scope_of(use) is self.tree
-                if name == "setattr":
-                    writes = bool(call.args) and "modules[" in ast.unparse(call.args[0])
-                elif name == "exec":
-                    writes = is_top and len(call.args) == 1
-                else:
-                    is_module = not call.args and (is_top or name == "globals")
-                    writes = is_module and usage.escape_of(call, self.parents, 1) is not None
-                if writes:
-                    return use
-        return None
+    def _wildcard_writes(self) -> list[ast.Name]:
+        """The calls that may assign to any global."""
+        names = ("globals", "exec", "vars", "locals", "setattr")
+        return [use for name in names for use in self._uses.get(name, ()) if self._writes(use)]
+
+    def _writes(self, use: ast.Name) -> bool:
+        call, is_top = self.parents[use], self._scope_of(use) is self.tree
+        if not isinstance(call, ast.Call) or call.func is not use:
+            return False
+        if use.id == "setattr":
+            return bool(call.args) and "modules[" in ast.unparse(call.args[0])
+        if use.id == "exec":
+            return (is_top and len(call.args) == 1) or "globals()" in ast.unparse(call)
+        if call.args or not (is_top or use.id == "globals"):
+            return False
+        escape = usage.escape_of(call, self.parents, 1)
+        return escape is not None and (usage.changes(escape) or isinstance(escape, ast.Assign))
 
     def _scope_of(self, node: ast.AST) -> ast.AST:
         node = self.parents[node]
@@ -99,24 +98,39 @@ class Source:
         """Refuse a global that some function, or code that is made at run time, assigns to."""
         if line := self._assigned_in_functions.get(name):
             raise Unsupported(f"{name} is assigned again on line {line}, so it is no constant")
-        if use := self._wildcard_write:
-            raise Unsupported(f"{use.id}() on line {use.lineno} may change {name}")
+        bound = [getattr(node, "lineno", 0) for node in self.bindings.get(name, ())]
+        for use in self._wildcard_writes:
+            if self._scope_of(use) is not self.tree or use.lineno > min(bound, default=0):
+                raise Unsupported(f"{use.id}() on line {use.lineno} may change {name}")
 
     def require_unchanged(self, name: str, value: Any, seen: tuple[str, ...] = ()) -> None:
         """Refuse a global whose content some code of the module may change."""
-        depth = mutable_depth(value)
+        if isinstance(value, Record):
+            for field in value.fields.keys() & self.stored_attributes.keys():
+                raise Unsupported(f"{name} may be changed on line {self.stored_attributes[field]}")
         for use in self._uses.get(name, ()):
-            scope, parent = self._scope_of(use), self.parents[use]
+            scope = self._scope_of(use)
             if isinstance(scope, usage.Definition) and name in usage.locals_of(scope):
                 continue
-            is_set = isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith("attr")
-            is_set = is_set and ast.unparse(parent).startswith(("setattr(", "delattr("))
-            if is_set or (usage.changes(parent) and getattr(parent, "value", None) is use):
-                is_call = isinstance(getattr(parent, "ctx", None), ast.Load)
-                if depth or not is_call:
-                    raise Unsupported(f"{name} is changed on line {use.lineno}")
-            if depth:
+            if self._is_changed_at(use, value):
+                raise Unsupported(f"{name} is changed on line {use.lineno}")
+            if mutable_depth(value):
                 self.require_read_only(use, name, value, seen)
+
+    def _is_changed_at(self, use: ast.AST, value: Any) -> bool:
+        """Whether this assigns to a part of the value, or calls a method that changes one."""
+        parent = self.parents[use]
+        if isinstance(parent, ast.Call):
+            return ast.unparse(parent.func) in ("setattr", "delattr") and use in parent.args[:1]
+        is_part = False
+        while isinstance(parent, ast.Attribute | ast.Subscript) and parent.value is use:
+            is_method = isinstance(parent.ctx, ast.Load)
+            if usage.changes(parent) and not is_method:
+                return not isinstance(value, External) or not is_part
+            if usage.changes(parent) and (mutable_depth(value) or is_part):
+                return not isinstance(value, External)
+            use, parent, is_part = parent, self.parents[parent], True
+        return False
 
     def require_read_only(
         self, use: ast.expr, name: str, value: Any, seen: tuple[str, ...] = ()
@@ -169,8 +183,6 @@ def mutable_depth(value: Any) -> int:
     """How many lookups it takes to get from a value to parts that cannot change."""
     if isinstance(value, Value):
         return max(mutable_depth(item) for _, item in value.options)
-    if isinstance(value, Record):
-        return 0
     if isinstance(value, enum.Enum) or not isinstance(value, dict | list | set | tuple):
         return 0
     inner = max(map(mutable_depth, value.values() if isinstance(value, dict) else value), default=0)

@@ -14,6 +14,7 @@ from cegis.formats.functions.operators import unreadable
 from cegis.formats.functions.paths import Action, Ended, Exit
 from cegis.formats.functions.patterns import Patterns
 from cegis.formats.functions.values import (
+    External,
     Frame,
     Function,
     Raised,
@@ -128,6 +129,8 @@ class Interpreter(Patterns):
                 self._augment(name, SYMBOLS[type(node.op)], node.value)
             case ast.FunctionDef(decorator_list=[]):
                 self.assign(node.name, lifted(self.local_function(node)))
+            case ast.Import(names=[ast.alias(name="math", asname=None)]):
+                self.assign("math", lifted(External("math")))
             case ast.Return():
                 self._return(node.value)
             case ast.Raise():

@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 from cegis.formats.limits import MAX_BUS_BITS, check_limit
 from cegis.formats.tables.cells import parse_condition
 from cegis.formats.text import shown
-from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type
+from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type, with_null
 from cegis.runtime.errors import InputError, close_match
 
 T = TypeVar("T")
@@ -66,6 +66,11 @@ class Column:
     @property
     def is_declared(self) -> bool:
         return self.type is not None or self.kind is not None
+
+    @property
+    def adds_null(self) -> bool:
+        """Whether the header says `number?`, so that null is a value beside the numbers."""
+        return self.kind == "number" and "number?" in self.header.lower()
 
     def rows(self, kept: Sequence[bool]) -> "Column":
         """With only some of its cells."""
@@ -131,6 +136,8 @@ def parse_header(header: str) -> Header:
 
 
 def _declaration(name: str, text: str) -> Header | None:
+    if text.lower() == "number?":
+        return Header(name, kind="number")
     if text.lower() in _KINDS:
         return Header(name, kind=_KINDS[text.lower()])
     type = _type(text)
@@ -142,12 +149,13 @@ def _type(text: str) -> Type | None:
         return NAMED_TYPES[text.lower()]
     if bus := re.fullmatch(r"bits ?\[ ?([0-9]{1,9}) ?\]", text, re.IGNORECASE):
         return _bus(int(bus[1]))
-    if ends := re.fullmatch(rf"{_END} ?\.\. ?{_END}", text):
+    if ends := re.fullmatch(rf"{_END} ?\.\. ?{_END}\??", text):
         scale = max(len(end.partition(".")[2]) for end in ends.groups())
         low, high = (int(Decimal(f"{end}e{scale}")) for end in ends.groups())
         if low > high:
             raise InputError("this range is empty")
-        return Number(low, high, scale)
+        numbers = Number(low, high, scale)
+        return with_null(numbers) if text.endswith("?") else numbers
     if text.startswith("{") and text.endswith("}"):
         names = tuple(word.text for word in parse_condition(text, "names").words)
         if len(set(names)) == len(names):

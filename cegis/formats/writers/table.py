@@ -26,7 +26,7 @@ from cegis.formats.writers.common import Programs
 from cegis.formats.writers.rows import Rows, merged, without_conflicts
 from cegis.logic.fields import Field, Signature
 from cegis.logic.spec import Spec
-from cegis.logic.types import AnyName, AnyNumber, Bus, Enum, Number, Protocol, Type
+from cegis.logic.types import AnyName, AnyNumber, Bus, Enum, Nullable, Number, Protocol, Type
 from cegis.runtime.errors import InputError
 
 _PLAIN_HEADER = re.compile(r"[\w#][^\"\n\r\t;|]*(?<! )")
@@ -188,6 +188,8 @@ class _Table:
 
 def type_family(type: Type) -> object:
     """Types of one family give a cell the same meaning."""
+    if isinstance(type, Nullable) and isinstance(type.base, Number):
+        return Nullable, Number
     if isinstance(type, Enum) and not isinstance(type, Protocol):
         return Enum
     return Number if isinstance(type, Number) else type
@@ -235,6 +237,8 @@ def _declared_header(field: Field) -> str:
         return name
     if isinstance(type, AnyNumber):
         return f"{name}: number"
+    if isinstance(type, Nullable) and isinstance(type.base, AnyNumber):
+        return f"{name}: number?"
     if isinstance(type, Enum) and not isinstance(type, Protocol):
         values = ", ".join(value_text(type, code) for code in range(type.count))
         return f"{name}: {{{values}}}"

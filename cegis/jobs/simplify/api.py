@@ -132,7 +132,8 @@ class _ReadingSchedule(Schedule):
         self.starts = starts = [Start(task) for task in tasks]
         for start in starts:
             start.read(grace)
-            if before := start.written or start.stated.program:
+            is_code = start.task.spec is not None and start.task.spec.function is not None
+            if not is_code and (before := start.written or start.stated.program):
                 self.before[start.name] = before
         for start in starts:
             start.finish(budget)

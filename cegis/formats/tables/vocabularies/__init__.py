@@ -6,6 +6,8 @@ mean "any". A type that needs no more than its own `code` gets the plain `Vocabu
 
 from collections.abc import Sequence
 
+from attrs import evolve
+
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import Vocabulary
 from cegis.formats.tables.vocabularies.bits import Bits, Buses
@@ -13,9 +15,9 @@ from cegis.formats.tables.vocabularies.calendar import Calendar
 from cegis.formats.tables.vocabularies.dates import Dates, Times
 from cegis.formats.tables.vocabularies.names import Names
 from cegis.formats.tables.vocabularies.network import Addresses, Ports, Protocols
-from cegis.formats.tables.vocabularies.nulls import WithNull
+from cegis.formats.tables.vocabularies.nulls import WithNull, about_values
 from cegis.formats.tables.vocabularies.numbers import Numbers
-from cegis.logic.types import Enum, Number, Time, Type, null_code
+from cegis.logic.types import Enum, Number, Time, Type, null_code, with_null
 
 # The first that recognises a column takes it. Names come last, and refuse what they cannot be.
 _VOCABULARIES: tuple[type[Vocabulary], ...] = (
@@ -41,6 +43,8 @@ def type_of(columns: Sequence[Column]) -> Type:
             return Time(step=1)
         if column.type is not None and (column is columns[0] or not _is_narrow(column.type)):
             return column.type
+    if any(column.adds_null for column in columns):
+        return with_null(type_of([evolve(about_values(c), header=c.name) for c in columns]))
     kinds = [_DECLARED[column.kind] for column in columns if column.kind]
     inferred = (vocabulary.infer(columns) for vocabulary in kinds or _VOCABULARIES)
     return next(type for type in inferred if type is not None)
