@@ -35,7 +35,7 @@ def main() -> None:
     args = parser.parse_args()
     for old, new, right in PAIRS:
         seconds, lines = timed(cegis("verify", as_path(old), as_path(new)), 60)
-        verdict = lines[0][1]
+        verdict = lines[0]
         assert verdict == right, (old, verdict)
         report = f"{old:14} cegis {seconds:5.2f} s {verdict:15}"
         if args.crosshair:
@@ -57,18 +57,24 @@ def as_path(name: str) -> str:
 
 
 def crosshair(program: str, old: str, new: str, limit: float) -> str:
-    # Otherwise it would give up after a few paths that bring nothing new.
-    command = [program, "diffbehavior", old, new, "--per_condition_timeout", str(limit)]
-    seconds, lines = timed([*command, "--max_uninteresting_iterations", "1000000"], limit + 10)
-    first = next((at for at, line in lines if line.startswith("Given:")), None)
-    if first is not None:
-        return f" CrossHair {seconds:5.2f} s, difference printed at {first:.2f} s"
-    is_proof = any("All paths exhausted" in line for _, line in lines)
-    return f" CrossHair {seconds:5.2f} s, {'all paths tried' if is_proof else 'no verdict'}"
+    """With its defaults and, if it then gives up, again with the whole time limit."""
+    patient = ["--per_condition_timeout", str(limit), "--max_uninteresting_iterations", "1000000"]
+    reports = []
+    for name, options in (("CrossHair", []), ("with more time", patient)):
+        seconds, lines = timed([program, "diffbehavior", old, new, *options], limit + 15)
+        verdict = "no verdict"
+        if any(line.startswith("Given:") for line in lines):
+            verdict = "a difference"
+        elif any("All paths exhausted" in line for line in lines):
+            verdict = "all paths tried"
+        reports.append(f" {name} {seconds:5.2f} s {verdict}")
+        if verdict != "no verdict":
+            break
+    return ";".join(reports)
 
 
-def timed(command: list[str], limit: float) -> tuple[float, list[tuple[float, str]]]:
-    """The seconds that a command takes, and each line of its output with its time."""
+def timed(command: list[str], limit: float) -> tuple[float, list[str]]:
+    """The seconds that a command takes, and the lines of its output."""
     environment = {**os.environ, "PYTHONUNBUFFERED": "1", "PYTHONDONTWRITEBYTECODE": "1"}
     started = time.perf_counter()
     with subprocess.Popen(
@@ -81,7 +87,7 @@ def timed(command: list[str], limit: float) -> tuple[float, list[tuple[float, st
     ) as process:
         signal.signal(signal.SIGALRM, lambda *_: process.kill())
         signal.alarm(int(limit))
-        lines = [(time.perf_counter() - started, line.strip()) for line in process.stdout or ()]
+        lines = [line.strip() for line in process.stdout or ()]
         signal.alarm(0)
     return time.perf_counter() - started, lines
 

@@ -21,7 +21,7 @@ from cegis.oracles.forms import (
     python_tree,
 )
 from cegis.oracles.verifier import CandidateLike, Verifier
-from cegis.runtime.budget import Budget
+from cegis.runtime.budget import Budget, Stopped
 
 
 def assert_equivalent(
@@ -73,7 +73,10 @@ def _assert_same_function(
     from cegis.oracles.rewrites import deciding_lines, pair_of, verdict
 
     budget = Budget().within(timeout)
-    pair = pair_of(expected, actual, inputs=inputs, assume=assumed)
+    try:
+        pair = pair_of(expected, actual, inputs=inputs, assume=assumed, budget=budget)
+    except Stopped as stop:
+        raise AssertionError(f"equivalence is undecided: {stop}") from None
 
     def check(spec: Spec, programs: Any) -> Any:
         with Verifier(spec, rule="smallest") as verifier:

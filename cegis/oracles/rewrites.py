@@ -27,6 +27,7 @@ from cegis.logic.spec import Spec
 from cegis.logic.types import without_null
 from cegis.oracles.coerce import as_condition, as_functions, conditions_of, is_file
 from cegis.oracles.forms import Text, as_code, room_for, text_of
+from cegis.runtime.budget import UNLIMITED, Budget, Stopped
 from cegis.runtime.errors import InputError
 
 Verdict = Verified | Counterexample | NoneNearby | Unknown
@@ -35,7 +36,9 @@ _TRIED_AT_RANDOM = 100
 _MAX_SKIPPED = 1000  # inputs of a listing at which they turn out equal
 
 
-def pair_of(spec: Any, candidate: Any, *, inputs: Any = None, assume: Any = None) -> Pair:
+def pair_of(
+    spec: Any, candidate: Any, *, inputs: Any = None, assume: Any = None, budget: Budget = UNLIMITED
+) -> Pair:
     """For a function, a file or a `Spec` on each side. The candidate may also be any program."""
     first = as_code(spec) or _side_of(spec if isinstance(spec, Spec) else formats.read_spec(spec))
     name = first.function.name if isinstance(first, Code) else ""
@@ -45,14 +48,14 @@ def pair_of(spec: Any, candidate: Any, *, inputs: Any = None, assume: Any = None
     elif isinstance(second, Code):
         second = second.narrowed(inputs)
     assumed = [*getattr(first, "assumed", ()), *conditions_of(assume)]
-    room = room_for(*assumed)
+    room = evolve(room_for(*assumed), budget=budget)
     if second is None and isinstance(first, Code):
         second = _other_side(candidate, first)
     if second is not None:
         pair = paired(first, second, room)
     else:
         assert isinstance(first, Code)
-        pair = _with_program(first, candidate, assumed)
+        pair = _with_program(first, candidate, assumed, room)
     conditions = [as_condition(condition, pair.spec.signature) for condition in assumed]
     if not conditions:
         return pair
@@ -84,7 +87,7 @@ def _other_side(candidate: Any, spec: Code) -> Side | None:
     return None
 
 
-def _with_program(code: Code, candidate: Any, assumed: list[Any]) -> Pair:
+def _with_program(code: Code, candidate: Any, assumed: list[Any], room: Room) -> Pair:
     def pair(reading: Reading) -> Pair:
         spec = reading.spec()
         output = spec.field_of(spec.outputs[0])
@@ -94,14 +97,13 @@ def _with_program(code: Code, candidate: Any, assumed: list[Any]) -> Pair:
         return against(reading, stating(reading.signature, {output.name: program}), is_spec=True)
 
     try:
-        return pair(read_alone(code, room_for(*assumed)))
+        return pair(read_alone(code, room))
     except InputError:
         text = CandidateFile.read(candidate).data if is_file(candidate) else text_of(candidate)
         if text is None:
             raise
     words = text if isinstance(text, str) else text.decode(errors="replace")
-    room: Room = room_for(words, *assumed)
-    return pair(read_alone(code, room))
+    return pair(read_alone(code, evolve(room_for(words, *assumed), budget=room.budget)))
 
 
 def verdict(pair: Pair, check: Callable[[Spec, Any], Verdict]) -> Verdict:
@@ -125,7 +127,10 @@ def verdict(pair: Pair, check: Callable[[Spec, Any], Verdict]) -> Verdict:
             return doubts.worked_out(answer)
         excused |= equal
     excused = any_of(doubt.where for doubt in pair.doubts)
-    found = doubts.random_difference()
+    try:
+        found = doubts.random_difference()
+    except Stopped as stop:
+        return Unknown(str(stop))
     if found is not None:
         excused &= ~_agreeing(pair, found, pair.spec.signature.names)
     answer = checked(excused)

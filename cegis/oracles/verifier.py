@@ -124,7 +124,10 @@ class Verifier:
         if self._needs_pair(candidate):
             from cegis.oracles.rewrites import verdict
 
-            pair = self._paired(candidate, by_position)
+            try:
+                pair = self._paired(candidate, by_position, budget)
+            except Stopped as stop:
+                return Unknown(str(stop))
             options: dict[str, Any] = {
                 "anchor": anchor,
                 "radius": radius,
@@ -183,7 +186,11 @@ class Verifier:
         if self._needs_pair(candidate):
             from cegis.oracles.rewrites import confirmed
 
-            pair = self._paired(candidate, by_position)
+            try:
+                pair = self._paired(candidate, by_position, budget)
+            except Stopped as stop:
+                yield Unknown(str(stop))
+                return
             options: dict[str, Any] = {
                 "anchor": anchor,
                 "radius": radius,
@@ -302,14 +309,14 @@ class Verifier:
         is_written = isinstance(candidate, str | Text | Spec | os.PathLike)
         return is_written or any(outcome.terms for outcome in reading.cases)
 
-    def _paired(self, candidate: Any, by_position: bool) -> "Pair":
+    def _paired(self, candidate: Any, by_position: bool, budget: Budget) -> "Pair":
         from cegis.oracles.rewrites import pair_of
 
         if self._closed:
             raise CegisError("the verifier is closed")
         if by_position:
             raise InputError("a function's parameters match by name, and never by position")
-        return pair_of(self.spec, candidate)
+        return pair_of(self.spec, candidate, budget=budget)
 
     def _beside(self, spec: Spec, rule: Rule) -> "Verifier":
         """A verifier of another spec, which is cancelled when this one is."""

@@ -222,6 +222,8 @@ def test_text_may_be_normalised_in_one_way():
 def test_floats_have_nan_and_infinities():
     answer = check("def f(x: float): return x < 5", "def f(x: float): return not x >= 5")
     assert math.isnan(answer.inputs["x"])
+    third = check("def f(x: float): return x > 1 / 3", "def f(x: float): return x > 0.5")
+    assert 1 / 3 < third.inputs["x"] <= 0.5
     finite = "import math\ndef f(x: float): return x > 0 and math.isfinite(x)"
     assert check("def f(x: float): return x > 0", finite).inputs == {"x": math.inf}
     assert cegis.Verifier("def f(x: float): return x > 0").spec.signature.names == ("x",)
@@ -239,6 +241,12 @@ def test_an_autograder_takes_a_def_as_text():
     assert grade("def ok(age, member):\n  if age >= 18:\n    return member").actual == {"y0": None}
     with pytest.raises(cegis.InputError, match="did you mean 'member'"):
         grade("def ok(age, memebr): return memebr")
+
+
+def test_a_hard_submission_ends_with_its_time_limit():
+    verifier = cegis.Verifier("a > b", inputs="a: 2..4000000000 b: 2..4000000000")
+    factors = f"def f(a, b): return a * b == {2**61 - 1}"
+    assert verifier.check(cegis.Text(factors), timeout=0.3).status == "unknown"
 
 
 def test_a_function_against_specs_programs_and_assumptions(tmp_path):

@@ -4,6 +4,7 @@ import enum
 import math
 from collections.abc import Collection, Iterator, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any, Literal
 
 from attrs import evolve, frozen
@@ -216,8 +217,10 @@ def open_type(name: str, kind: str, constants: Sequence[Any]) -> Type:
     numbers = [Decimal(str(item + 0)) for item in plain if isinstance(item, int | float | Decimal)]
     numbers = [number for number in numbers if number.is_finite()]
     type = AnyInteger.around(numbers) if kind == "int" else AnyNumber.around(numbers)
-    step = Decimal(1).scaleb(-type.scale)
-    is_blurred = type.scale and any(float(n) in (float(n - step), float(n + step)) for n in numbers)
-    if is_blurred or type.width > _MAX_BITS:
-        raise InputError(f"the constants that {name} meets have too many digits; give it bounds")
+    ordered = pairwise(sorted(set(map(float, numbers)))) if type.scale else ()
+    has_empty_gap = any(math.nextafter(low, math.inf) == high for low, high in ordered)
+    if has_empty_gap or type.width > _MAX_BITS:
+        raise InputError(
+            f"the constants that {name} meets are too close, or too far apart; give it bounds"
+        )
     return type

@@ -3,7 +3,7 @@
 import ast
 import types
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -117,13 +117,13 @@ class Expressions(Library):
 
     def variable(self, name: str) -> Value:
         frame: Frame | None = self.frame
-        while frame is not None and name not in frame.variables and name not in frame.locals:
+        while frame is not None and name not in self._visible(frame) and name not in frame.locals:
             frame = None if frame.function is None else frame.function.outer
         if frame is None:
             return lifted(self.frame.scope.lookup(name))
         if frame.is_over:
             raise Unsupported(f"{name} belongs to a call that has returned")
-        value = frame.variables.get(name, lifted(UNBOUND))
+        value = self._visible(frame).get(name, lifted(UNBOUND))
         bound = tuple(option for option in value.options if option[1] is not UNBOUND)
         error = UnboundLocalError if frame is self.frame else NameError
         if not bound:
@@ -134,7 +134,12 @@ class Expressions(Library):
                 return Value(bound)
         return value
 
+    def _visible(self, frame: Frame) -> Mapping[str, Value]:
+        return frame.variables if frame is self.frame or frame.around is None else frame.around
+
     def local_function(self, node: ast.FunctionDef | ast.Lambda) -> Function:
+        if self.frame.around is not None:
+            raise Unsupported("a lambda in a comprehension is not supported")
         values = {name: self.evaluate(default) for name, default in defaults_of(node).items()}
         defaults = {name: partial(lifted, value) for name, value in values.items()}
         return Function(node, self.frame.scope, defaults, outer=self.frame)

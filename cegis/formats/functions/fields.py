@@ -8,10 +8,11 @@ from cegis.formats.functions.domains import SPECIALS
 from cegis.formats.functions.texts import normalised_as, parameter_of
 from cegis.logic.fields import Field, Signature
 from cegis.logic.names import quote
-from cegis.logic.types import Enum, Value
+from cegis.logic.types import AnyNumber, Enum, Type, Value, exact, without_null
 
 ORDINARY = "a value"
 _SUFFIX = " is"
+_FLOAT_BITS = 48
 
 
 def special_name(name: str) -> str:
@@ -28,13 +29,29 @@ def owner_of(name: str) -> str | None:
     return name.removesuffix(_SUFFIX) if name.endswith(_SUFFIX) else None
 
 
+def is_finer_than_floats(type: Type) -> bool:
+    base = without_null(type)
+    return isinstance(base, AnyNumber) and base.scale > 0 and base.width > _FLOAT_BITS
+
+
+def real_values(signature: Signature, point: int) -> dict[str, Value]:
+    """A number that is no float is rounded up, so one just above a constant stays above it."""
+    values = Signature.values(signature, point)
+    for field, code in zip(signature, signature.codes(point), strict=True):
+        value = values[field.name]
+        is_rounded = is_finer_than_floats(field.type) and isinstance(value, float)
+        if is_rounded and exact(value) < exact(field.type.text(code)):
+            values[field.name] = math.nextafter(value, math.inf)
+    return values
+
+
 class Arguments(Signature):
     """Shows and takes a point as a function's arguments, though it has fields beside them."""
 
     __slots__ = ()
 
     def values(self, point: int) -> dict[str, Value]:
-        values = super().values(point)
+        values = real_values(self, point)
         for name in self.names:
             owner = owner_of(name)
             special = values.pop(name, ORDINARY) if owner else ORDINARY

@@ -109,10 +109,11 @@ class Library(Containers):
             return self._get(owner, lifted(None), args[0])
         if name in ("items", "keys", "values") and isinstance(owner, dict) and not args:
             return View(getattr(owner, name)())
-        if name == "format" and isinstance(owner, str) and not named:
-            if re.search(r"\{[^{}:]*[.\[]|:[^{}]*[{c]", owner):
+        if name == "format" and isinstance(owner, str):
+            is_odd = re.search(r"\{[^{}:]*[.\[]|\{[^{}]*:[^{}]*[{c]", owner)
+            if is_odd or (named and re.search(r"\{[^{}]*:", owner)):
                 raise Unsupported("this format is not supported")
-            return self.formatted("str.format", owner, *args)
+            return self.formatted("str.format", owner, *args, named=named)
         is_search = name == "index" and isinstance(owner, tuple | list) and len(args) == 1
         if is_search and is_plain(owner) and isinstance(args[0], Term):
             pairs = [(item, index) for index, item in enumerate(owner)]

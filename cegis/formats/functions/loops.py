@@ -196,7 +196,10 @@ class Loops(Expressions):
             return self._through(loop.iter, result, iteration, in_order)
 
         variables, raised = self.frame.variables, len(self.raised)
+        around = self.frame.around
+        self.frame.around = variables if around is None else around
         end = self.attempt(partial(nested, 0, [], start))
+        self.frame.around = around
         # The loop's variables are its own.
         self.raised[raised:] = [e._replace(variables=variables) for e in self.raised[raised:]]
         if end is None:

@@ -4,7 +4,7 @@ import enum
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from cegis.formats.conditions import computed
@@ -36,6 +36,8 @@ _MAX_EXPONENT = 8  # of a power of an input
 _MAX_BITS = 30_000  # of a constant power or shift
 _MERGED_TERMS, _MERGED_CONSTANTS = 32, 300  # more options than these become one term
 _WIDE_FORMAT = re.compile(r"[%:][^%{}a-zA-Z]*(?:\d{5}|\*)|%[^%a-zA-Z]*c")
+# Text that is made from inputs in a way that is not followed. It will do for a message.
+MESSAGE = External("this text")
 _SAMPLES = {"int": 1, "float": 1.0, "number": 1, "any": 1, "str": "a"}
 
 
@@ -172,6 +174,10 @@ class Operators(Paths):
         return self.apply(lambda a, b: self.binary(op, a, b), _compact(left), _compact(right))
 
     def binary(self, op: str, a: Any, b: Any) -> Any:
+        if op == "+" and MESSAGE in (a, b):
+            other = b if a is MESSAGE else a
+            if other is MESSAGE or _kind_of(other) == "str":
+                return MESSAGE
         if op == "%" and isinstance(a, str):
             return self.formatted("interpolate", a, *(b if isinstance(b, tuple) else [b]))
         if isinstance(a, Term) or isinstance(b, Term):
@@ -227,7 +233,7 @@ class Operators(Paths):
             raise Unsupported(f"this value is computed in more than {MAX_TERM_DEPTH} steps")
         return term
 
-    def formatted(self, op: str, *parts: Any) -> Value:
+    def formatted(self, op: str, *parts: Any, named: Collection[str] = ()) -> Value:
         """Text that is made from values, as a message is."""
 
         def text(*items: Any) -> Any:
@@ -240,13 +246,19 @@ class Operators(Paths):
                 own = definition_of(type(item))
                 if own and own.members.keys() & {"__str__", "__repr__", "__format__"}:
                     raise Unsupported(f"{own.name} defines its own text")
-                if isinstance(item, set | frozenset):
-                    raise Unsupported("the text of a set has no fixed order")
-            shown = self.native(OPERATIONS[op], *map(sample, items))
-            if not any(isinstance(item, Term) for item in items):
+            is_known = [
+                is_plain(sample(item)) and not isinstance(item, set | frozenset) for item in items
+            ]
+            stand_ins = [
+                sample(i) if known else "" for i, known in zip(items, is_known, strict=True)
+            ]
+            if not all(is_known) and op == "format" and items[1] != "":
+                raise unreadable(items[0])
+            shown = self.native(OPERATIONS[op], *stand_ins, **dict.fromkeys(named, 1))
+            if all(is_known) and not named and not any(isinstance(i, Term) for i in items):
                 return shown
-            if any(isinstance(item, enum.Enum) or not _kind_of(item) for item in items):
-                raise Unsupported("this mixes an input with other values; use an f-string")
+            if named or any(isinstance(item, enum.Enum) or not _kind_of(item) for item in items):
+                return MESSAGE
             self.atoms.note("text", *(item for item in items if isinstance(item, Term)))
             return self.term(op, *items)
 

@@ -13,7 +13,7 @@ from cegis.formats.functions.operators import as_tuple, unreadable
 from cegis.formats.functions.paths import Exit, Paths
 from cegis.formats.functions.values import Place, Record, Unsupported, is_plain, lifted
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of
-from cegis.logic.types import Value
+from cegis.logic.types import Value, value_text
 
 _BRACKETS = {"tuple": "()", "list": "[]", "set": "{}", "dict": "{}"}
 
@@ -168,6 +168,6 @@ class Labels:
         if value in self._outcomes:
             return self._outcomes[value]
         for label, outcome in self._outcomes.items():
-            if not isinstance(label, str) and value in (str(label), str(label).lower()):
+            if not isinstance(label, str) and value == value_text(label):
                 return outcome  # among names, a table reads 5 and true as names too
         return Outcome(value)

@@ -116,7 +116,7 @@ def paired(spec: Side, candidate: Side, room: Room | None = None) -> Pair:
     elif is_spec:
         reading = _beside_spec(code, other, room)
     else:
-        (reading,) = read_together([code], Room(closed=_as_fields(other.signature)))
+        (reading,) = read_together([code], evolve(room, closed=_as_fields(other.signature)))
     return against(reading, other, is_spec=is_spec, table=table)
 
 
@@ -179,7 +179,7 @@ def _beside_table(code: Code, draft: Draft, room: Room, is_spec: bool) -> Readin
         is_declared = column.type is not None and not without_null(field.type).is_dense
         if is_declared and name in own and own[name].type is None:
             types.setdefault(name, field.type)
-    reading = read_alone(evolve(code, types=types), Room(constants, more))
+    reading = read_alone(evolve(code, types=types), evolve(room, constants=constants, fields=more))
     for name in reading.domains:
         raw = constants.get(parameter_of(name), ())
         if parameter_of(name) != name and any(isinstance(item, str) for item in raw):

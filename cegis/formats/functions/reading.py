@@ -22,7 +22,9 @@ from cegis.formats.functions.domains import SPECIALS, declared, open_type
 from cegis.formats.functions.fields import (
     ORDINARY,
     Arguments,
+    is_finer_than_floats,
     owner_of,
+    real_values,
     special_field,
     special_name,
 )
@@ -50,6 +52,7 @@ from cegis.logic.types import (
     with_null,
     without_null,
 )
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 
@@ -65,6 +68,7 @@ class Room:
     constants: Mapping[str, Sequence[Any]] = Factory(dict)  # those under "" are for all inputs
     fields: Sequence[Field] = ()  # further inputs
     closed: Signature | None = None  # all the inputs that there are
+    budget: Budget = UNLIMITED  # for the proofs that reading takes
 
     @classmethod
     def for_text(cls, text: str) -> "Room":
@@ -77,12 +81,12 @@ class Room:
 class Translation:
     """From the variables of atoms to the bits of fields."""
 
-    def __init__(self, signature: Signature, atoms: Atoms) -> None:
+    def __init__(self, signature: Signature, atoms: Atoms, budget: Budget) -> None:
         self.signature = signature
         # Null comes last, so the other values keep their codes.
         bases = (Field(field.name, getattr(field.type, "base", field.type)) for field in signature)
         self.comparer = Comparer(Signature(tuple(bases)), self.formula)
-        self.engine = engine_for(signature.bits, signature.valid)
+        self.engine = engine_for(signature.bits, signature.valid, budget)
         self._atoms = {variable.data: (atom, place) for atom, variable, place in atoms}
         self._known: dict[str, Formula] = {}
 
@@ -135,7 +139,7 @@ class Translation:
         return bool(evaluate([formula], to_values(point, self.signature.bits))[0])
 
     def value_at(self, point: int, term: Term) -> Any:
-        values = Signature.values(self.signature, point)
+        values = real_values(self.signature, point)
         return value_of(term, values, lambda case: self.holds(self.formula(case), point))
 
 
@@ -320,7 +324,7 @@ def _read(
     if room.closed is not None:
         for name in [name for name, domain in domains.items() if domain.kind != "object"]:
             _refuse_input(sides[0], name, room.closed)
-    translation = Translation(room.closed or _signature(domains, atoms, room), atoms)
+    translation = Translation(room.closed or _signature(domains, atoms, room), atoms, room.budget)
     readings = []
     for code, run in zip(codes, runs, strict=True):
         for exit in run.refused:
@@ -357,6 +361,7 @@ def _signature(domains: Domains, atoms: Atoms, room: Room) -> Signature:
         fields.append(Field(name, with_null(type) if "None" in domain.specials else type))
     names = {field.name for field in fields}
     fields += [field for field in room.fields if field.name not in names]
+    has_specials |= any(is_finer_than_floats(field.type) for field in fields)
     return (Arguments if has_specials else Signature)(tuple(fields or [Field("unused")]))
 
 

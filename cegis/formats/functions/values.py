@@ -60,6 +60,8 @@ class Frame:
     locals: frozenset[str] = frozenset()
     function: "Function | None" = None
     is_over: bool = False
+    # In a comprehension, whose own variables an inner function does not see: those outside it.
+    around: Mapping[str, Value] | None = None
 
 
 @frozen(eq=False)

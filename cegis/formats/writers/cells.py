@@ -103,7 +103,8 @@ def value_text(type: Type, code: int) -> str:
     if not isinstance(type, Enum) or isinstance(type, Protocol):
         return value
     has_twin = _spellings(type)[_folded(value)] > 1
-    return value if _is_plain_name(value) and not has_twin else quoted(value)
+    is_plain = _is_plain_name(value) and not has_twin and not _has_numbers(type)
+    return value if is_plain else quoted(value)
 
 
 def _is_plain_name(text: str) -> bool:
@@ -119,6 +120,12 @@ def _folded(text: str) -> str:
 @lru_cache(maxsize=64)
 def _spellings(type: Enum) -> Counter[str]:
     return Counter(_folded(str(value)) for value in type.values)
+
+
+@lru_cache(maxsize=64)
+def _has_numbers(type: Enum) -> bool:
+    """Among numbers, a bare word would be refused as a slip."""
+    return any(value.__class__ in (int, float) for value in type.values)
 
 
 def quoted(text: str) -> str:
