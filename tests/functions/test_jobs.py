@@ -219,6 +219,15 @@ def test_text_may_be_normalised_in_one_way():
     assert check(old, raw, inputs="s: {y, Y}").inputs == {"s": "Y"}
 
 
+def test_parameters_without_annotations():
+    assert check("def f(a, b, c): return a and (b or c)", "def f(a, b, c): return a & b | c & a")
+    assert check("def f(a): return a & 6", "def f(a): return a & 2").status == "counterexample"
+    assert check("def f(a): return a is True", "def f(a): return bool(a)").inputs == {"a": 2}
+    assert check("def f(a=None): return a is None", "def f(a=None): return not a").inputs == {
+        "a": 0
+    }
+
+
 def test_floats_have_nan_and_infinities():
     answer = check("def f(x: float): return x < 5", "def f(x: float): return not x >= 5")
     assert math.isnan(answer.inputs["x"])

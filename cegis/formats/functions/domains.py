@@ -185,7 +185,8 @@ def inferred(name: str, constants: Sequence[Any], uses: Collection[str]) -> Doma
     """Of a parameter with no annotation, from what the code does with it."""
     met = [item for item in constants if item is not None]
     members = [item for item in met if isinstance(item, enum.Enum)]
-    is_computed = "number" in uses or "whole" in uses
+    is_gate = "gate" in uses and "number" not in uses and not met  # as in `a & b ^ c`
+    is_computed = "number" in uses or ("whole" in uses and not is_gate)
     found: Domain | None = None
     if "is bool" in uses:  # whoever writes `x is True` allows for more than a bool
         if not is_computed and all(isinstance(item, bool) for item in met):
@@ -196,7 +197,9 @@ def inferred(name: str, constants: Sequence[Any], uses: Collection[str]) -> Doma
     elif (met or "normalised" in uses) and all(isinstance(item, str) for item in met):
         found = None if is_computed else Domain("str")
     elif all(isinstance(item, int | float) for item in met):
-        if "whole" in uses:
+        if is_gate:
+            found = listed([False, True])
+        elif "whole" in uses:
             found = Domain("int")
         elif met or is_computed or ("returned" in uses and "truth" not in uses):
             found = Domain("number").also(*(["nan"] if "float" in uses else []))

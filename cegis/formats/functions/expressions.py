@@ -170,9 +170,14 @@ class Expressions(Library):
             kept = [(where, _known_to_be(stops_at, item)) for where, item in options]
             return Value(tuple(option for option in kept if option[1] is not UNBOUND) or options)
 
+        def last() -> Value:
+            value = evaluate(node.values[-1])
+            self.atoms.note("truth", *(item for _, item in value.options if isinstance(item, Term)))
+            return value
+
         choices: list[tuple[Callable[[], Formula], Action]]
         choices = [(partial(stops, part), operand) for part in node.values[:-1]]
-        return self.first([*choices, (lambda: TRUE, partial(evaluate, node.values[-1]))])
+        return self.first([*choices, (lambda: TRUE, last)])
 
     def _conditional(self, node: ast.IfExp) -> Value:
         def arm(part: ast.expr) -> Value:

@@ -66,7 +66,7 @@ class Operators(Paths):
     def truth_of(self, item: Any) -> Formula:
         if isinstance(item, Term):
             if item.kind == "any":
-                self.atoms.note("truth" if item.op == "input" else "number", item)
+                self.atoms.note("truth", item)
                 return self.atoms.choice(str(item), True)
             return ~self.equal(item, "" if item.kind == "str" else 0)
         if isinstance(item, Record):
@@ -200,7 +200,8 @@ class Operators(Paths):
         if None in kinds or ("str" in kinds and op != "+"):
             raise unreadable(term)
         terms = [side for side in (a, b) if isinstance(side, Term)]
-        self.atoms.note("number", *terms)
+        is_gate = op in ("&", "|", "^") and all(isinstance(s, Term | bool) for s in (a, b))
+        self.atoms.note("gate" if is_gate else "number", *terms)
         if op in ("&", "|", "^", "<<", ">>"):
             if "number" in kinds:
                 raise Unsupported(f"cannot tell whether the operands of {op} are whole numbers")

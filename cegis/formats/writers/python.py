@@ -15,6 +15,7 @@ from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
 from cegis.logic.types import (
     Address,
+    AnyInteger,
     Bus,
     Duration,
     Enum,
@@ -171,6 +172,8 @@ def _annotation(type: Type) -> str:
         return f"{_annotation(without_null(type))} | None"
     if isinstance(type, Protocol):
         return "str | int"
+    if isinstance(type, AnyInteger):
+        return "int"
     if type.is_dense or type.is_open:
         return "float" if type.is_dense else "str"
     values = type.values if isinstance(type, Enum) else [type.value(0)]

@@ -92,10 +92,10 @@ class Stated:
             program = self._collapsed(kind.name, budget, thorough)
             if kind.contains(program):
                 return program
-        if isinstance(kind, BoxClass) and kind.form == "dl" and self._spec.function is not None:
-            program = self._as_coded(kind, budget)
-            if kind.contains(program):
-                return program
+        if isinstance(kind, BoxClass) and kind.form != "cnf" and self._spec.function is not None:
+            coded = self._as_coded(kind, budget)
+            if kind.contains(coded) and (kind.form == "dl" or not coded.default):
+                return coded
         return kind.consistent(self.knowledge(budget), budget, kind.max_size)
 
     def _as_coded(self, kind: BoxClass, budget: Budget) -> RuleList:
@@ -105,11 +105,13 @@ class Stated:
         by_code = {int(code): points for code, points in known.by_code.items() if points}
         labels = Labels(kind.signature, known.space, by_code)
         regions = self._spec.function.regions()
+        if kind.form == "dnf":  # all that is false goes to the default
+            regions = [*(region for region in regions if region[1]), (TRUE, False)]
         draft = covering(
             LabelledSets(labels, Effort(sys.maxsize, budget)),
             ((known.space.bits(where), kind.type.code(value)) for where, value in regions),
         )
-        return RuleList(kind.signature, tuple(draft.rules), draft.default, kind.type)
+        return RuleList(kind.signature, tuple(draft.rules), draft.default, kind.type, kind.form)
 
     def knowledge(self, budget: Budget) -> Knowledge:
         spec = self._spec
