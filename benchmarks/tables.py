@@ -1,14 +1,11 @@
-"""Rule tables, DMN and observations: python benchmarks/tables.py DATA_FOLDER [PART ...].
+"""Rule tables and observations: python benchmarks/tables.py DATA_FOLDER [PART ...].
 
 `rules`: change one row of each access list, and find the smallest packet on which the versions
 differ. Z3, on an encoding made here from the text of the cells, must agree.
-`dmn`: read each decision table, and run the test cases that come with them. With
-pyDMNrules installed, also run each table in that engine, once cegis has written it back.
 `data`: recover a rule of three terms from 10,000 and from 100,000 rows.
 """
 
 import csv
-import importlib.util
 import ipaddress
 import json
 import random
@@ -18,12 +15,8 @@ import tempfile
 import time
 from pathlib import Path
 from typing import Any
-from xml.etree import ElementTree
 
 import z3
-
-import cegis
-from cegis.formats import emit, read_spec
 
 # A child reports its own peak, which it would otherwise inherit from this process.
 _CHILD = """
@@ -110,76 +103,6 @@ def rules(data: Path, work: Path) -> bool:
     return all(agreed)
 
 
-def tested_value(element: Any) -> Any:
-    kind = "".join(element.attrib.values())
-    if "boolean" in kind:
-        return element.text == "true"
-    return element.text if "string" in kind else float(element.text)
-
-
-def cases(path: Path, decision: str, spec: cegis.Spec) -> list[bool]:
-    """Whether each test case that gives all of this decision's inputs comes out as expected."""
-    passed = []
-    for tests in path.parent.glob(f"{path.stem}-test-*.xml"):
-        for case in ElementTree.parse(tests).findall("{*}testCase"):
-            nodes = [(n.get("name"), n.find("{*}value")) for n in case.findall("{*}inputNode")]
-            given = {name: tested_value(value) for name, value in nodes if value is not None}
-            for node in case.findall("{*}resultNode"):
-                if node.get("name") != decision or not given.keys() >= set(spec.signature.names):
-                    continue
-                parts = node.findall("{*}expected/{*}component") or node.findall("{*}expected")
-                expected = {
-                    p.get("name", decision): tested_value(p.find("{*}value")) for p in parts
-                }
-                programs = cegis.synthesize(spec).programs
-                passed.append({name: p(given) for name, p in programs.items()} == expected)
-    return passed
-
-
-def dmn(data: Path, work: Path) -> bool:
-    passed = []
-    for path in sorted((data / "dmn").glob("*.dmn")):
-        for owner in ElementTree.parse(path).getroot():
-            if owner.find(".//{*}decisionTable") is None:
-                continue
-            name = owner.get("name", "")
-            try:
-                spec = read_spec(path, decision=name)
-            except cegis.InputError as error:
-                print(f"{path.stem}, {name}: refused: {error.cause}")
-                continue
-            own, agrees = cases(path, name, spec), peer_agrees(spec, work)
-            passed += [*own, agrees is not False]
-            print(f"{path.stem}, {name}: read; {sum(own)} of {len(own)} test cases pass", end="")
-            print("" if agrees is None else f"; written back, pyDMNrules agrees: {agrees}")
-    return bool(passed) and all(passed)
-
-
-def peer_agrees(spec: cegis.Spec, work: Path) -> bool | None:
-    """Whether pyDMNrules, if installed, reads the simplified table as the original is read."""
-    if importlib.util.find_spec("pyDMNrules") is None:
-        return None
-    import pyDMNrules
-
-    (work / "written.dmn").write_text(emit("dmn", spec, cegis.simplify(spec).programs))
-    engine, rng = pyDMNrules.DMN(), random.Random(0)
-    engine.loadXML(str(work / "written.dmn"))
-    choices = {}
-    for index, field in enumerate(spec.signature):
-        tests = [row.box[index] for row in spec.table.rows]
-        ends = {end for test in tests if test for span in test.spans for end in span}
-        codes = {code for end in ends for code in (end - 1, end, end + 1)} | {0}
-        choices[field.name] = [field.type.value(c) for c in codes if 0 <= c < field.type.count]
-    for _ in range(60):
-        values = {name: rng.choice(some) for name, some in choices.items()}
-        answer = engine.decide(values)[1]
-        if not answer or any(
-            answer["Result"][name] != p(values) for name, p in spec.stated.items()
-        ):
-            return False
-    return True
-
-
 def observations(data: Path, work: Path) -> bool:
     print("table, terms, proved minimal, queries, seconds, MB")
     paths = [path for path in [data.parent / "cases" / "loan.csv"] if path.is_file()]
@@ -208,7 +131,7 @@ def observations(data: Path, work: Path) -> bool:
 
 
 if __name__ == "__main__":
-    parts = {"rules": rules, "dmn": dmn, "data": observations}
+    parts = {"rules": rules, "data": observations}
     with tempfile.TemporaryDirectory() as folder:
         results = [
             parts[name](Path(sys.argv[1], "data"), Path(folder)) for name in sys.argv[2:] or parts

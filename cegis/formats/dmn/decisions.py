@@ -10,11 +10,10 @@ from cegis.formats.dmn.cases import Cases, Conditions, chosen, only
 from cegis.formats.dmn.expressions import Function, Scope, context, member
 from cegis.formats.dmn.hits import Ranks, result_of
 from cegis.formats.dmn.model import Decision, Model, logic_in, name_of
-from cegis.formats.dmn.tables import Table
+from cegis.formats.dmn.tables import Table, bare_rules
 from cegis.formats.feel.terms import NULL, Constant, Name, is_op
 from cegis.formats.limits import MAX_CALL_DEPTH, MAX_CALLS
 from cegis.formats.tables.rule_table import RuleTable
-from cegis.formats.tables.rules import rule_table
 from cegis.formats.text import shown
 from cegis.logic.formula import Formula, all_of
 from cegis.runtime.errors import InputError
@@ -40,7 +39,7 @@ class Evaluation:
         """As it is written, and as rules over its own inputs."""
         if name not in self._tables:
             table = Table(self.model, name, self._hit)
-            self._tables[name] = table, rule_table(table.draft)
+            self._tables[name] = table, bare_rules(table.draft)
         return self._tables[name]
 
     def run(self, alone: str | None, left_out: Collection[str], ranks: dict[str, Ranks]) -> None:

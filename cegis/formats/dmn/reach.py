@@ -11,12 +11,13 @@ from cegis.formats.dmn.composition import Composition
 from cegis.formats.dmn.decisions import Use
 from cegis.formats.dmn.dependence import dependence
 from cegis.formats.dmn.subjects import Binding
+from cegis.formats.dmn.tables import bare_rules
 from cegis.formats.feel.checks import Check, Compare
 from cegis.formats.feel.fields import codes_passing
 from cegis.formats.feel.terms import NULL, Constant, Name
 from cegis.formats.tables.feel import FeelInput
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.formats.tables.rules import rule_table, signature_of
+from cegis.formats.tables.rules import signature_of
 from cegis.logic.bitsets import evaluate
 from cegis.logic.boxes import Box, Test, formula_of_test
 from cegis.logic.fields import Field, Signature
@@ -107,17 +108,24 @@ class Reach:
             )
             for i, c in enumerate(table.inputs)
         ]
-        self.rules: RuleTable = rule_table(evolve(table.draft, inputs=self._columns))
+        self.rules: RuleTable = bare_rules(evolve(table.draft, inputs=self._columns))
         signature = self.rules.signature
         self._engine = feeding.engine(len(signature.bits))
         self._spare = dict(zip(signature.bits, self._engine.variables, strict=False))
         self._own = cache(self._renamed)
-        link = any_of(map(self._tied, uses))
-        self._link = link & feeding.possible & self._own(signature.valid)
-        used, subjects = support(link), feeding.evaluation.conditions.subjects
-        pairs = zip(subjects, feeding.inputs, strict=False)
+        self._tied_uses = any_of(map(self._tied, uses))
+        self._link = self._tied_uses & feeding.possible & self._own(signature.valid)
+
+    @property
+    def doubt(self) -> str | None:
+        """Why an input that is taken to occur may still be impossible."""
+        feeding = self._feeding
+        if feeding.composition.doubt is None:
+            return None
+        used = support(self._tied_uses)
+        pairs = zip(feeding.evaluation.conditions.subjects, feeding.inputs, strict=True)
         terms = [term for term, field in pairs if not used.isdisjoint(field.bits)]
-        self.doubt = dependence(terms, feeding.composition.unread)
+        return dependence(terms, feeding.composition.unread)
 
     def _renamed(self, formula: Formula) -> Formula:
         """The table's fields take spare bits, since their names may also be the model's."""

@@ -17,7 +17,8 @@ from cegis.formats.feel.terms import NULL, ORDERED, Apply, Constant, Name, Term,
 from cegis.formats.tables.columns import Column, find_column
 from cegis.formats.tables.feel import FeelInput, FeelOutput
 from cegis.formats.tables.options import TableOptions
-from cegis.formats.tables.rule_table import Draft
+from cegis.formats.tables.rule_table import Draft, RuleTable
+from cegis.formats.tables.rules import rule_table
 from cegis.formats.text import shown
 from cegis.runtime.errors import InputError
 
@@ -253,6 +254,11 @@ class Table:
         if not kept or ignored.difference(names):
             raise InputError("in a DMN table, --ignore leaves out some of the outputs only", source)
         return evolve(self.draft, outputs=kept, unmatched=options.unmatched or "null")
+
+
+def bare_rules(draft: Draft) -> RuleTable:
+    """For work on the rules alone. It spares the search for a gap, which would add null."""
+    return rule_table(evolve(draft, unmatched="free"))
 
 
 def folded(term: Term) -> Term:

@@ -155,7 +155,7 @@ def rule_table(draft: Draft, signature: Signature | None = None) -> RuleTable:
         domain=tuple(domain),
         draft=draft,
     )
-    if hit == "all" or table.gap is None or table.unmatched == "free":
+    if hit == "all" or table.unmatched == "free" or table.gap is None:
         return table
     return table.with_values([[None]] * len(outputs))
 

@@ -131,9 +131,10 @@ class ModelLint:
             idle = on_some_space(rules.signature.bits, search, self._budget, boxes=len(rules.rows))
             gone = {fault.rows[0].number for fault in idle}
             if idle and not table.disputed:
-                kept = [row for row in written_rules(table, rules) if row.number not in gone]
+                whole = rule_table(evolve(rules.draft, unmatched="null"), rules.signature)
+                kept = [row for row in written_rules(table, whole) if row.number not in gone]
                 kept.sort(key=lambda row: row.number)
-                revisions.append((Revision(table, rules, kept), reach))
+                revisions.append((Revision(table, whole, kept), reach))
                 idle.sort(key=lambda fault: fault.rows[0].number)
                 deleted += [self._placed(finding_of(rules, fault), table.name) for fault in idle]
         text = revised(self._selection.model.document, [revision for revision, _ in revisions])

@@ -7,7 +7,7 @@ small, however many fields there are.
 import math
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from operator import and_
 
 from cegis.logic.boxes import Box, Test, tests_in
@@ -58,6 +58,7 @@ class FreeBoxes:
         self._types, self._sets, self._values = fields.types, fields.sets, fields.values
         self._having: list[dict[Test | None, int]] = [{} for _ in self._types]  # boxes, by test
         self._count = 0
+        self._meet = lru_cache(maxsize=1 << 16)(self._have_common)
         for box in rules:
             self._add(box)
 
@@ -75,8 +76,11 @@ class FreeBoxes:
         self._count += 1
 
     def _meeting(self, field: int, test: Test | None) -> int:
-        values, pairs = self._values(field, test), self._having[field].items()
-        return sum(boxes for other, boxes in pairs if values & self._values(field, other))
+        pairs = self._having[field].items()
+        return sum(boxes for other, boxes in pairs if self._meet(field, test, other))
+
+    def _have_common(self, field: int, one: Test | None, other: Test | None) -> bool:
+        return bool(self._values(field, one) & self._values(field, other))
 
     def _widened(self, box: Box, fields: Iterable[int]) -> Box:
         meeting = [self._meeting(field, test) for field, test in enumerate(box)]
