@@ -1,4 +1,4 @@
-"""Measure the tables of docs/comparing.md, and print them or put them in that page.
+"""Measure the tables of docs/explanation/which-rule-wins.md, and print them or put them in that page.
 
 python benchmarks/policies.py [--jobs 2] [--out FOLDER] [--update]
 """
@@ -126,11 +126,11 @@ def main() -> None:
         }
         print(*texts.values(), coverage(done["synthesizers"]), sep="\n\n")
         if options.update:
-            page = (DOCS / "comparing.md").read_text()
+            page = (DOCS / "explanation" / "which-rule-wins.md").read_text()
             for name, text in texts.items():
                 between = rf"(?s)(?<=<!-- measured: {name} -->\n).*?(?=<!-- end -->)"
                 page = re.sub(between, lambda _, text=text: f"\n{text}\n\n", page, count=1)
-            (DOCS / "comparing.md").write_text(page)
+            (DOCS / "explanation" / "which-rule-wins.md").write_text(page)
             with style.paper_style():
                 figure = figures.ratios(Measurements.read(done["synthesizers"]._folder))
                 (DOCS / "images/ratios.svg").write_bytes(style.rendered(figure)["svg"])

@@ -18,7 +18,7 @@ def command(
     ] = None,
     as_json: flags.Json = False,
 ) -> None:
-    """Measure each result of Mansouri et al. (2025), as corrected in docs/theory.md.
+    """Measure each result of Mansouri et al. (2025), as corrected in docs/explanation/theory.md.
 
     Exit codes: 0 all hold, 1 some do not.
     """

@@ -1,4 +1,4 @@
-"""Every limit on what is read or written. The table in docs/formats.md repeats them."""
+"""Every limit on what is read or written. The table in docs/reference/formats.md repeats them."""
 
 from cegis.runtime.errors import InputError
 

@@ -50,7 +50,7 @@ def _several(given: Any) -> tuple[Any, ...]:
 
 @frozen(kw_only=True)
 class Experiment:
-    """A grid: instances by contender by seed. See docs/comparing.md."""
+    """A grid: instances by contender by seed. See docs/reference/comparing.md."""
 
     specs: Sequence[StrPath | Spec] = field(default=(), converter=_several)  # files or folders
     families: Sequence[FamilyLike] = field(default=(), converter=_several)

@@ -18,7 +18,7 @@ _BITS = re.compile(r"[bB]?([01]+)(?:\.0+)?")  # a spreadsheet may have made numb
 
 
 def read_concepts(path: StrPath) -> ConceptClass:
-    """The format is in docs/learning.md."""
+    """The format is in docs/reference/learning.md."""
     data, source = read_bytes(path)
     grid = grid_of(read_delimited(decode(data, source), source))
     columns = {column.header: column.cells for column in grid.columns}

@@ -14,7 +14,7 @@ Strategy = dict[str, Any]
 
 
 def optimal_strategy(solver: Minimax) -> Strategy:
-    """The format is in docs/learning.md. The first node is the root."""
+    """The format is in docs/reference/learning.md. The first node is the root."""
     game, concepts = solver.game, solver.game.concepts
     spaces, number = [concepts.everything], {concepts.everything: 0}
     nodes: list[dict[str, Any]] = []
