@@ -26,7 +26,7 @@ from cegis.runtime.errors import InputError, close_match
 
 if TYPE_CHECKING:
     from cegis.formats.functions.locating import Code
-    from cegis.formats.functions.reading import Room
+    from cegis.formats.functions.room import Room
 
 
 @frozen
@@ -236,7 +236,7 @@ def as_code(given: Any, name: str = "") -> "Code | None":
 
 def room_for(*programs: Any) -> "Room":
     """For the constants of those that are text."""
-    from cegis.formats.functions.reading import Room
+    from cegis.formats.functions.room import Room
 
     texts = (getattr(program, "text", program) for program in programs)
     return Room.for_text("\n".join(text for text in texts if isinstance(text, str)))

@@ -13,9 +13,12 @@ from attrs import evolve
 from cegis import formats
 from cegis.core.answers import Counterexample, NoneNearby, Unknown, Verified
 from cegis.formats.candidates import CandidateFile
+from cegis.formats.functions.doubts import Doubt
 from cegis.formats.functions.locating import Code, code_in
-from cegis.formats.functions.pairs import Doubt, Pair, Side, against, paired
-from cegis.formats.functions.reading import Reading, Room, read_alone, stating
+from cegis.formats.functions.pairs import Pair, Side, against, paired
+from cegis.formats.functions.programs import stating
+from cegis.formats.functions.reading import Reading, read_alone
+from cegis.formats.functions.room import Room
 from cegis.formats.reading import TABLE_FORMATS
 from cegis.formats.tables.reader import candidate_draft
 from cegis.formats.tables.rule_table import Draft, RuleTable

@@ -11,7 +11,8 @@ import pytest
 import cegis
 from cegis.formats.functions.locating import code_in
 from cegis.formats.functions.outcomes import Compound
-from cegis.formats.functions.reading import Room, read_together
+from cegis.formats.functions.reading import read_together
+from cegis.formats.functions.room import Room
 from cegis.logic.bitsets import evaluate
 from cegis.logic.points import ones_of
 from tests.functions.random_functions import HEADER, Generator

@@ -6,8 +6,9 @@ does (Torlak and Bodik, 2014), so twelve independent tests cost twelve steps, an
 | Modules | Job |
 |---|---|
 | `values`, `atoms`, `paths` | symbolic values, the tests on inputs, and branching |
-| `operators` to `statements` | the interpreter, each module on top of the one before |
-| `usage`, `classes`, `modules`, `live` | what a global name stands for |
-| `domains`, `inputs` | the fields that parameters become |
-| `outcomes`, `reading`, `pairs`, `branches` | specs, comparisons and dead code |
+| `relations`, `operators`, `containers`, `library` | operations, each module over the last |
+| `expressions`, `loops`, `patterns`, `calls`, `statements` | the interpreter, likewise |
+| `usage`, `source`, `definitions`, `classes`, `modules`, `live` | what a global name stands for |
+| `domains`, `inputs`, `fields`, `room`, `translation` | the fields that parameters become |
+| `outcomes`, `reading`, `pairs`, `doubts`, `branches` | specs, comparisons and dead code |
 """

@@ -11,8 +11,9 @@ from attrs import evolve, frozen
 
 from cegis.formats.conditions.computed import Term
 from cegis.formats.functions.externals import external
-from cegis.formats.functions.operators import Operators, as_tuple, is_nan, unreadable
+from cegis.formats.functions.operators import Operators
 from cegis.formats.functions.paths import Action
+from cegis.formats.functions.relations import as_tuple, is_nan, unreadable
 from cegis.formats.functions.texts import NORMALISERS
 from cegis.formats.functions.values import (
     MAX_ITEMS,

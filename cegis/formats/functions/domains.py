@@ -10,7 +10,7 @@ from typing import Any, Literal
 from attrs import evolve, frozen
 
 from cegis.formats.conditions.computed import Kind
-from cegis.formats.functions.modules import annotation
+from cegis.formats.functions.definitions import annotation
 from cegis.formats.functions.values import Class, External, Lazy, Scope, Unsupported, is_plain
 from cegis.logic.types import (
     BOOL,

@@ -9,8 +9,8 @@ from typing import Any
 
 from cegis.formats.conditions.computed import OPERATORS, Term
 from cegis.formats.functions.library import Library, View
-from cegis.formats.functions.operators import unreadable
 from cegis.formats.functions.paths import Action
+from cegis.formats.functions.relations import unreadable
 from cegis.formats.functions.values import (
     UNBOUND,
     External,

@@ -9,7 +9,7 @@ from typing import Any
 
 from cegis.formats.conditions.computed import Term
 from cegis.formats.functions.containers import Containers, Method, throw
-from cegis.formats.functions.operators import as_tuple, is_nan, sample, unreadable
+from cegis.formats.functions.relations import as_tuple, is_nan, sample, unreadable
 from cegis.formats.functions.values import (
     MAX_ITEMS,
     Class,

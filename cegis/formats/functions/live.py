@@ -18,8 +18,8 @@ from typing import Any
 from attrs import evolve
 
 from cegis.formats.functions import classes
+from cegis.formats.functions.definitions import annotation, role_of
 from cegis.formats.functions.externals import KNOWN, KNOWN_MODULES, external
-from cegis.formats.functions.modules import annotation, role_of
 from cegis.formats.functions.source import Source
 from cegis.formats.functions.values import (
     Class,

@@ -8,8 +8,8 @@ from typing import Any
 from cegis.formats.conditions.computed import Term
 from cegis.formats.functions.containers import Method
 from cegis.formats.functions.expressions import Expressions, only
-from cegis.formats.functions.operators import unreadable
 from cegis.formats.functions.paths import Ended, Exit
+from cegis.formats.functions.relations import unreadable
 from cegis.formats.functions.values import (
     UNBOUND,
     External,

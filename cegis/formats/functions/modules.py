@@ -12,76 +12,31 @@ from typing import Any
 from attrs import evolve
 
 from cegis.formats.functions import classes, usage
+from cegis.formats.functions.definitions import (
+    RECORDS,
+    annotation,
+    constant,
+    decorators_of,
+    role_of,
+)
 from cegis.formats.functions.expressions import defaults_of, only
 from cegis.formats.functions.externals import KNOWN_MODULES, external
+from cegis.formats.functions.files import file_of
 from cegis.formats.functions.source import Source, mutable_depth
-from cegis.formats.functions.statements import Interpreter
 from cegis.formats.functions.values import (
     Class,
     External,
-    Frame,
     Function,
     Lazy,
     Namespace,
     Place,
-    Scope,
     Unsupported,
     lifted,
 )
-from cegis.formats.text import read_bytes, shown
+from cegis.formats.text import read_bytes
 from cegis.runtime.errors import InputError
 
-_ROLES = {f"builtins.{role}": role for role in ("property", "staticmethod", "classmethod")}
-_ROLES["functools.cached_property"] = "property"
-_TRANSPARENT = {"functools.cache", "functools.lru_cache", "typing.final", "typing.override"}
-_TRANSPARENT |= {"typing.no_type_check", "enum.unique", "functools.total_ordering"}
-_RECORDS = {"dataclasses.dataclass", "attrs.define", "attrs.frozen", "attr.define", "attr.frozen"}
 _PLAIN_BASES = {"abc.ABC", "typing.Generic", "typing.Protocol"}
-
-
-def constant(node: ast.expr, scope: Scope, known: dict[str, Any] | None = None) -> Any:
-    """The value of an expression that has no inputs. `known` holds a class's earlier names."""
-    interpreter = Interpreter(scope)
-    interpreter.frame = Frame(scope, {name: lifted(item) for name, item in (known or {}).items()})
-    end = interpreter.attempt(partial(interpreter.evaluate, node))
-    for exit in interpreter.refused:
-        line = "" if "(line " in exit.result else f" (line {exit.places[0].line})"
-        raise Unsupported(exit.result + line)
-    if end is None:
-        raise Unsupported(f"line {node.lineno} raises {interpreter.raised[0].result.__name__}")
-    return only(end.result)
-
-
-def annotation(node: ast.expr | str, scope: Scope) -> Any:
-    if isinstance(node, str):
-        try:
-            node = ast.parse(node.strip(), mode="eval").body
-        except (SyntaxError, ValueError):
-            raise Unsupported(f"{shown(str(node))} is not a type") from None
-    value = constant(node, scope)
-    return annotation(value, scope) if isinstance(value, str) else value
-
-
-def decorators_of(node: ast.FunctionDef | ast.ClassDef, scope: Scope) -> list[str]:
-    """Their full names. One that may change the meaning is refused."""
-    names = []
-    for decorator in node.decorator_list:
-        try:
-            found = constant(getattr(decorator, "func", decorator), scope)
-        except Unsupported:
-            found = None
-        name = found.name if isinstance(found, External) else ""
-        if name not in {*_ROLES, *_TRANSPARENT, *_RECORDS}:
-            place = scope.place(decorator.lineno)
-            cause = f"the decorator @{ast.unparse(decorator)} may change what {node.name} does"
-            raise Unsupported(cause, place)
-        names.append(name)
-    return names
-
-
-def role_of(node: ast.FunctionDef, scope: Scope) -> str:
-    roles = [_ROLES[name] for name in decorators_of(node, scope) if name in _ROLES]
-    return roles[0] if roles else "function"
 
 
 class Module:
@@ -226,7 +181,7 @@ class Module:
         made = evolve(parents[0], name=node.name) if parents else Class(node.name, {})
         made = evolve(made, members={**made.members, **members}, is_tuple=made.is_tuple or is_tuple)
         classes.require_transparent(node.name, made.members)
-        if is_tuple or is_model or _RECORDS.intersection(decorators):
+        if is_tuple or is_model or RECORDS.intersection(decorators):
             made = evolve(made, fields={**(made.fields or {}), **self._fields(node)})
         elif made.fields is None:
             stored = self.source.stored_attributes
@@ -313,7 +268,7 @@ class Module:
 
     def _module(self, dotted: str, level: int) -> Any:
         is_known = not level and dotted.partition(".")[0] in KNOWN_MODULES
-        path = None if is_known or self._path is None else _file_of(dotted, level, self._path)
+        path = None if is_known or self._path is None else file_of(dotted, level, self._path)
         if path is None:
             return External("." * level + dotted.replace("typing_extensions", "typing"))
         if path not in self._loaded:
@@ -322,24 +277,6 @@ class Module:
             except InputError as error:
                 raise Unsupported(f"an imported file cannot be read: {error}") from None
         return Namespace(self._loaded[path])
-
-
-def _file_of(dotted: str, level: int, importer: Path) -> Path | None:
-    folder = importer.resolve().parent
-    if level:
-        roots = [folder, *folder.parents][level - 1 : level]
-    elif dotted in sys.builtin_module_names:
-        return None
-    else:
-        while (folder / "__init__.py").is_file() and folder != folder.parent:
-            folder = folder.parent
-        roots = [folder, *map(Path, sys.path)]
-    for root in roots:
-        stem = root.joinpath(*dotted.split("."))
-        for path in (stem / "__init__.py", stem.parent / f"{stem.name}.py")[: 2 if dotted else 1]:
-            if path.is_file():
-                return path.resolve()
-    return None
 
 
 def _numbered(base: Any, values: dict[str, Any], user: ast.expr) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from attrs import field, frozen
 
 from cegis.formats.conditions.computed import Term, normalised
-from cegis.formats.functions.operators import as_tuple, unreadable
 from cegis.formats.functions.paths import Exit, Paths
+from cegis.formats.functions.relations import as_tuple, unreadable
 from cegis.formats.functions.values import Place, Record, Unsupported, is_plain, lifted
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of
 from cegis.logic.types import Value, value_text

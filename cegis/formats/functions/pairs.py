@@ -7,29 +7,21 @@ the inputs are a `Doubt`, which only Python's own arithmetic at one input can re
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from attrs import evolve, frozen
 
-from cegis.formats.conditions.computed import Term, constant
 from cegis.formats.functions.domains import label_of
+from cegis.formats.functions.doubts import Cases, Doubt, with_equals_merged
 from cegis.formats.functions.fields import owner_of
 from cegis.formats.functions.inputs import Parameters
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Compound, Labels, Outcome
-from cegis.formats.functions.reading import (
-    OUTPUT,
-    Reading,
-    Room,
-    Translation,
-    constants_of,
-    program_of,
-    read_alone,
-    read_together,
-    stating,
-    type_of,
-)
+from cegis.formats.functions.programs import program_of, stating, type_of
+from cegis.formats.functions.reading import OUTPUT, Reading, read_alone, read_together
+from cegis.formats.functions.room import Room, constants_of
 from cegis.formats.functions.texts import parameter_of
+from cegis.formats.functions.translation import Translation
 from cegis.formats.functions.values import is_plain
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.outcomes import has
@@ -44,17 +36,7 @@ from cegis.logic.types import Value, without_null
 from cegis.runtime.errors import InputError
 
 Side = Code | Draft | Spec
-Cases = dict[Outcome, Formula]
 _OPEN = Outcome(Compound("left open"))
-
-
-class Doubt(NamedTuple):
-    """Where an output is computed in two ways, which may or may not give the same."""
-
-    output: str
-    where: Formula
-    expected: Outcome
-    actual: Outcome
 
 
 @frozen(eq=False)
@@ -257,7 +239,7 @@ def _aligned(
     for name, (expected, actual) in sides.items():
         free = expected.pop(_OPEN, FALSE)
         actual = {key: where for key, where in actual.items() if translation.is_possible(where)}
-        actual = _with_equals_merged(translation, name, expected, actual, doubts)
+        actual = with_equals_merged(translation, name, expected, actual, doubts)
         labels = Labels()
         known = {labels.of(outcome): outcome for outcome in (*expected, *actual)}
         outcomes |= {(name, label): outcome for label, outcome in known.items()}
@@ -277,46 +259,3 @@ def _aligned(
         spec = evolve(spec, constraint=all_of(required), stated={}, is_stated=False)
     candidate = stating(signature, given, source=names[1])
     return Pair(spec, candidate, doubts, origins, translation, outcomes)
-
-
-def _with_equals_merged(
-    translation: Translation, output: str, expected: Cases, actual: Cases, doubts: list[Doubt]
-) -> Cases:
-    """The candidate, with the spec's outcome wherever its own is proved equal. Adds to `doubts`."""
-    merged: Cases = {}
-    computed = [outcome for outcome in expected if outcome.terms]
-    for own, left in actual.items():
-        for other in expected if own.terms else computed:
-            where = left & expected[other] & ~expected.get(own, FALSE)
-            if other == own or not translation.is_possible(where):
-                continue
-            try:
-                same = where & _equal(translation, other, own)
-            except InputError:
-                doubts.append(Doubt(output, where, other, own))
-                continue
-            merged[other] = merged.get(other, FALSE) | same
-            left &= ~same
-        merged[own] = merged.get(own, FALSE) | left
-    return merged
-
-
-def _equal(translation: Translation, one: Outcome, other: Outcome) -> Formula:
-    """Raises InputError if it cannot tell."""
-    a, b = one.content, other.content
-    if one == other or not (one.terms or other.terms):
-        return const(one == other)
-    if isinstance(a, Compound) and isinstance(b, Compound):
-        if (a.tag, a.keys, len(a.parts)) != (b.tag, b.keys, len(b.parts)):
-            return FALSE
-        return all_of(map(partial(_equal, translation), a.parts, b.parts))
-    if isinstance(a, Compound) or isinstance(b, Compound):
-        if {str(one), str(other)} & {"nan", "inf", "-inf"}:
-            raise InputError("a computed number may overflow")
-        return FALSE
-    if a is None or b is None:
-        return FALSE
-    left, right = (side if isinstance(side, Term) else constant(side) for side in (a, b))
-    if (left.kind == "str") != (right.kind == "str"):
-        return FALSE
-    return translation.comparer.holds("==", left, right)

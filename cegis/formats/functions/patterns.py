@@ -7,7 +7,7 @@ from typing import Any
 from cegis.formats.conditions.computed import Term
 from cegis.formats.functions.expressions import only
 from cegis.formats.functions.loops import Loops, unpacked
-from cegis.formats.functions.operators import as_tuple, unreadable
+from cegis.formats.functions.relations import as_tuple, unreadable
 from cegis.formats.functions.values import Class, Unsupported, Value, boolean, is_plain, lifted
 from cegis.logic.formula import FALSE, TRUE, Formula
 

@@ -6,141 +6,43 @@
 5
 """
 
-import re
-from collections.abc import Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from attrs import Factory, evolve, frozen
+from attrs import evolve, frozen
 
-from cegis.formats.conditions.comparing import Comparer
-from cegis.formats.conditions.computed import Term, value_of
-from cegis.formats.functions.atoms import Atoms, Choice
-from cegis.formats.functions.domains import SPECIALS, declared, open_type
+from cegis.formats.functions.domains import SPECIALS, declared
 from cegis.formats.functions.fields import (
     ORDINARY,
-    Arguments,
-    is_finer_than_floats,
     owner_of,
-    real_values,
-    special_field,
     special_name,
 )
 from cegis.formats.functions.inputs import Domains, Parameters, Run, first_domains, refusal, settled
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Ending, Labels, Outcome
-from cegis.formats.functions.texts import normalised_as, parameter_of
+from cegis.formats.functions.programs import program_of, stating, type_of
+from cegis.formats.functions.room import Room, signature_for
+from cegis.formats.functions.translation import Translation
 from cegis.formats.functions.values import Place
 from cegis.formats.limits import MAX_FUNCTION_OUTCOMES, check_limit
 from cegis.logic.bitsets import evaluate
-from cegis.logic.boxes import Test, formula_of_test
 from cegis.logic.fields import Field, Signature
-from cegis.logic.formula import FALSE, Formula, any_of, const, substitute, support
+from cegis.logic.formula import FALSE, Formula, any_of, const, substitute
 from cegis.logic.points import to_values
 from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.spec import Spec
 from cegis.logic.types import (
-    BOOL,
-    AnyName,
-    AnyNumber,
-    Enum,
     Type,
     Value,
     null_code,
-    with_null,
     without_null,
 )
-from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import InputError
-from cegis.solvers.choose import engine_for
 
 OUTPUT = "y0"
-_SAMPLED = (-2, 100)  # an input that only enters outcomes still needs values to tell them apart
 _WORDS = {"int": "any whole number", "str": "any text"}
-
-
-@frozen
-class Room:
-    """What something other than the functions needs of their inputs."""
-
-    constants: Mapping[str, Sequence[Any]] = Factory(dict)  # those under "" are for all inputs
-    fields: Sequence[Field] = ()  # further inputs
-    closed: Signature | None = None  # all the inputs that there are
-    budget: Budget = UNLIMITED  # for the proofs that reading takes
-
-    @classmethod
-    def for_text(cls, text: str) -> "Room":
-        numbers = re.findall(r"(?<![\w.])-?\d{1,30}(?:\.\d{1,12})?|(?<=\.\.)-?\d{1,30}", text)
-        quoted = re.findall(r"""["']([^"'\n]*)["']""", text)
-        words = re.findall(r"[=!]= *([^\W\d]\w*)", text)
-        return cls({"": [*map(Decimal, numbers), *quoted, *words]})
-
-
-class Translation:
-    """From the variables of atoms to the bits of fields."""
-
-    def __init__(self, signature: Signature, atoms: Atoms, budget: Budget) -> None:
-        self.signature = signature
-        # Null comes last, so the other values keep their codes.
-        bases = (Field(field.name, getattr(field.type, "base", field.type)) for field in signature)
-        self.comparer = Comparer(Signature(tuple(bases)), self.formula)
-        self.engine = engine_for(signature.bits, signature.valid, budget)
-        self._atoms = {variable.data: (atom, place) for atom, variable, place in atoms}
-        self._known: dict[str, Formula] = {}
-
-    def formula(self, formula: Formula) -> Formula:
-        return self.formulas([formula])[0]
-
-    def formulas(self, formulas: Sequence[Formula]) -> list[Formula]:
-        needed = support(*formulas)
-        for name, (atom, place) in self._atoms.items():
-            if name in needed and name not in self._known:
-                self._known[name] = self._translated(atom, place)
-        return substitute(formulas, self._known)
-
-    def _translated(self, atom: Any, place: Place | None) -> Formula:
-        if isinstance(atom, Choice):
-            return self._chosen(*atom)
-        assert place is not None
-        try:
-            return self.comparer.holds(*atom)
-        except InputError as error:
-            raise InputError(error.cause, place.source, place.line) from None
-
-    def _chosen(self, name: str, value: Any) -> Formula:
-        owner, names = owner_of(name), self.signature.names
-        if owner not in names:
-            return self._has(name, value)
-        is_null = FALSE
-        if null_code(self.field(owner).type) is not None:
-            is_null = self._has(owner, None)
-        if value == "None":
-            return is_null
-        return ~is_null & self._has(name, value) if name in names else ~is_null
-
-    def _has(self, name: str, value: Any) -> Formula:
-        field = self.field(name)
-        code = field.type.code(value)
-        if field.type == BOOL:
-            return field.variables[0] if code else ~field.variables[0]
-        return formula_of_test(field, Test.of([(code, code)]))
-
-    def field(self, name: str) -> Field:
-        return self.signature.fields[self.signature.index(name)]
-
-    def is_possible(self, *formulas: Formula) -> bool:
-        if any(formula is FALSE for formula in formulas):
-            return False
-        return self.engine.find(self.signature.valid, *formulas) is not None
-
-    def holds(self, formula: Formula, point: int) -> bool:
-        return bool(evaluate([formula], to_values(point, self.signature.bits))[0])
-
-    def value_at(self, point: int, term: Term) -> Any:
-        values = real_values(self.signature, point)
-        return value_of(term, values, lambda case: self.holds(self.formula(case), point))
 
 
 @frozen(eq=False)
@@ -225,24 +127,6 @@ class Reading:
         return stating(self.signature, {OUTPUT: program}, **details)
 
 
-def type_of(labels: Sequence[Value]) -> Type:
-    return BOOL if all(isinstance(label, bool) for label in labels) else Enum(tuple(labels))
-
-
-def program_of(
-    signature: Signature, type: Type, cases: Mapping[Value, Formula], source: str
-) -> FieldExpression:
-    codes = {type.code(label): where for label, where in cases.items()}
-    places = reversed(range(type.width))
-    bits = tuple(any_of(f for code, f in codes.items() if code >> place & 1) for place in places)
-    return FieldExpression(signature, type, bits, f"<{source}>")
-
-
-def stating(signature: Signature, programs: Mapping[str, FieldExpression], **details: Any) -> Spec:
-    outcomes = {n: tuple(range(p.type.count)) for n, p in programs.items() if p.type != BOOL}
-    return evolve(Spec.of_programs(signature, programs, **details), outcomes=outcomes)
-
-
 def read_together(codes: Sequence[Code], room: Room | None = None) -> list[Reading]:
     """Over one signature, which is that of the first, with room for the constants of all."""
     room = room or Room()
@@ -324,7 +208,9 @@ def _read(
     if room.closed is not None:
         for name in [name for name, domain in domains.items() if domain.kind != "object"]:
             _refuse_input(sides[0], name, room.closed)
-    translation = Translation(room.closed or _signature(domains, atoms, room), atoms, room.budget)
+    translation = Translation(
+        room.closed or signature_for(domains, atoms, room), atoms, room.budget
+    )
     readings = []
     for code, run in zip(codes, runs, strict=True):
         for exit in run.refused:
@@ -339,39 +225,3 @@ def _read(
         endings.sort(key=lambda ending: [place.line for place in reversed(ending.places)])
         readings.append(Reading(code, translation, domains, endings, run))
     return readings
-
-
-def _signature(domains: Domains, atoms: Atoms, room: Room) -> Signature:
-    """Special fields come first, so that the smallest input has ordinary values if it can."""
-    fields = []
-    for name, domain in domains.items():
-        if specials := domain.specials if domain.kind == "object" else domain.specials - {"None"}:
-            fields.append(special_field(name, specials))
-    has_specials = bool(fields) or any(parameter_of(name) != name for name in domains)
-    for name, domain in domains.items():
-        if domain.kind == "object":
-            continue
-        constants = [*atoms.constants[name], *room.constants.get(name, ())]
-        constants += room.constants.get("", ())
-        if "returned" in atoms.uses[name]:
-            constants += _SAMPLED if domain.kind != "str" else [normalised_as(name, "text")]
-        if parameter_of(name) != name:
-            constants = [c for c in constants if isinstance(c, str) and normalised_as(name, c) == c]
-        type = domain.type or open_type(name, domain.kind, constants)
-        fields.append(Field(name, with_null(type) if "None" in domain.specials else type))
-    names = {field.name for field in fields}
-    fields += [field for field in room.fields if field.name not in names]
-    has_specials |= any(is_finer_than_floats(field.type) for field in fields)
-    return (Arguments if has_specials else Signature)(tuple(fields or [Field("unused")]))
-
-
-def constants_of(type: Type) -> list[Any]:
-    """Constants that make an open type as wide and as fine as this one."""
-    type = without_null(type)
-    if isinstance(type, AnyName):
-        return list(type.values[:-1])
-    if isinstance(type, AnyNumber):
-        low, high = (Decimal(end).scaleb(-type.scale) for end in (type.low, type.high))
-        step = Decimal(1).scaleb(1 - max(type.scale, 1))
-        return [low + step, high - 1]
-    return list(map(type.value, range(type.count))) if isinstance(type, Enum) else [0, type.count]
