@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from attrs import evolve
+
 from cegis.cli.shared import Clock, warn
-from cegis.cli.table_answers import deciding_rules
-from cegis.core.answers import Answer, Counterexample, Unknown
+from cegis.cli.table_answers import deciding_rules, with_scope
+from cegis.core.answers import Answer, Counterexample, Unknown, Verified
 from cegis.formats.candidates import CandidateFile
 from cegis.formats.functions.pairs import Pair
 from cegis.formats.functions.reading import Reading
@@ -57,6 +59,11 @@ def verify(
     if warnings:
         record["warnings"] = warnings
     lines = _explain(answer, record, pair) if isinstance(answer, Counterexample) else []
+    if isinstance(answer, Verified) and isinstance(pair.origins[0], RuleTable):
+        verdict_text = with_scope(record, evolve(pair.spec, table=pair.origins[0]))
+        lines = [verdict_text.removeprefix("verified ")] if verdict_text != "verified" else []
+    elif isinstance(answer, Verified) and pair.is_narrowed:
+        lines = [f"for {reading.scope}, as the candidate declares"]
     return answer, record, lines
 
 

@@ -228,6 +228,17 @@ def test_parameters_without_annotations():
     }
 
 
+def test_a_candidate_cannot_hide_inputs(tmp_path):
+    assert not check("def f(x): return x > 5", "def f(x: bool): return False")
+    assert not check("def f(x): return x == 5", "def f(x: str): return False")
+    assert check("def f(x): return x >= 18", "def f(x: int): return x > 17")
+    table = tmp_path / "rules.csv"
+    table.write_text("x: 0..9,,y\n>5,,high\nany,,low\n")
+    function = "def f(x: int): return 'high' if 5 < x < 50 else 'low'"
+    assert check(table, function)
+    assert check(function, table).inputs == {"x": 50}
+
+
 def test_floats_have_nan_and_infinities():
     answer = check("def f(x: float): return x < 5", "def f(x: float): return not x >= 5")
     assert math.isnan(answer.inputs["x"])

@@ -186,14 +186,14 @@ class Parameters:
 def first_domains(
     sides: Sequence[Parameters], types: Mapping[str, Type], absent: Collection[str] = ()
 ) -> Domains:
-    """The first function's inputs. What it leaves untyped, another's annotation may settle."""
+    """The first function's inputs. Another's annotation may tell that one of them is an object."""
     first, *others = sides
     domains = {n: d for n, d in first.own.items() if n.partition(".")[0] not in absent}
     for side in others:
         for name, domain in side.own.items():
             root = name.partition(".")[0]
-            if root in first.own and domains.get(name, UNTYPED) == UNTYPED:
-                domains[name] = domain
+            if root in first.own and domain.of and domains.get(name, UNTYPED) == UNTYPED:
+                domains[name] = evolve(domain, specials=frozenset())
             elif root not in first.own and root not in side.function.defaults:
                 place = side.function.scope.place(side.function.node.lineno)
                 cause = f"{first.function.name} has no parameter {root!r}"
@@ -264,7 +264,7 @@ def _refined(
         if owner in domains and (owner not in found or found[owner].kind != "object"):
             continue  # it is a member's name or value
         constants, uses = atoms.constants[name], atoms.uses[name]
-        is_untyped = all(side.own.get(name, UNTYPED) == UNTYPED for side in sides)
+        is_untyped = sides[0].own.get(name, UNTYPED) == UNTYPED
         defaults = [item for side in sides for item in side.default_of(name)] if is_untyped else []
         if domain.kind == "any":
             constants = [*constants, *(d for d in defaults if _tells_type(d))]
@@ -275,6 +275,8 @@ def _refined(
                 domain = Domain("object").also(*(["None"] if constants else []))
             else:
                 domain = inferred(name, constants, uses)
+                for side in sides[1:]:
+                    domain = _as_annotated(domain, side.own.get(name, UNTYPED))
             if is_closed:
                 domain = evolve(domain, specials=frozenset())
         elif not is_closed:
@@ -283,6 +285,15 @@ def _refined(
             if "infinity" in uses and domain.kind in ("float", "number") and domain.type is None:
                 domain = domain.also("inf", "-inf")
         found[name] = domain
+    return found
+
+
+def _as_annotated(found: Domain, other: Domain) -> Domain:
+    """A candidate's annotation may say what kind of number is meant, but may hide no range."""
+    is_number = found.kind == "number" and other.kind in ("int", "float")
+    is_tested = found.type == BOOL and other.kind in ("int", "float", "str")
+    if is_number or is_tested:
+        return Domain(other.kind, specials=found.specials | other.specials)
     return found
 
 

@@ -47,6 +47,7 @@ class Pair:
     origins: tuple[Reading | RuleTable | None, Reading | RuleTable | None]
     translation: Translation
     outcomes: Mapping[tuple[str, Value], Outcome]  # by output and label
+    is_narrowed: bool = False  # whether the candidate's declarations bound the spec's inputs
 
     @property
     def warnings(self) -> list[str]:
@@ -99,7 +100,8 @@ def paired(spec: Side, candidate: Side, room: Room | None = None) -> Pair:
         reading = _beside_spec(code, other, room)
     else:
         (reading,) = read_together([code], evolve(room, closed=_as_fields(other.signature)))
-    return against(reading, other, is_spec=is_spec, table=table)
+    pair = against(reading, other, is_spec=is_spec, table=table)
+    return evolve(pair, is_narrowed=is_spec and reading.code.types != code.types)
 
 
 def against(
@@ -148,7 +150,10 @@ def _as_fields(signature: Signature) -> Signature:
 
 
 def _beside_table(code: Code, draft: Draft, room: Room, is_spec: bool) -> Reading:
-    """A range or a list in a header declares the parameter. Other columns only need room."""
+    """A range or a list in a header declares the parameter. Other columns only need room.
+
+    A candidate's header may not hide inputs, so it counts only if the function needs bounds.
+    """
     own = Parameters(code.function).own
     types, constants, more = dict(code.types), dict(room.constants), []
     for field, column in zip(signature_of([draft]), draft.inputs, strict=True):
@@ -161,7 +166,13 @@ def _beside_table(code: Code, draft: Draft, room: Room, is_spec: bool) -> Readin
         is_declared = column.type is not None and not without_null(field.type).is_dense
         if is_declared and name in own and own[name].type is None:
             types.setdefault(name, field.type)
-    reading = read_alone(evolve(code, types=types), evolve(room, constants=constants, fields=more))
+    room = evolve(room, constants=constants, fields=more)
+    try:
+        reading = read_alone(code if is_spec else evolve(code, types=types), room)
+    except InputError:
+        if not is_spec or types == code.types:
+            raise
+        reading = read_alone(evolve(code, types=types), room)
     for name in reading.domains:
         raw = constants.get(parameter_of(name), ())
         if parameter_of(name) != name and any(isinstance(item, str) for item in raw):

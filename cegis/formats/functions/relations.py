@@ -101,6 +101,8 @@ class Relations(Paths):
             raise Unsupported("`is` goes with None, True, False or an enum's member; write ==")
         if isinstance(a, External):
             raise unreadable(a)
+        if isinstance(a, Holder) and b is None:
+            self.atoms.constants[a.name].append(None)
         if not isinstance(a, Term):
             return const(a is b)
         if a.op == "input":

@@ -21,6 +21,7 @@ from cegis.logic.types import (
     AnyName,
     AnyNumber,
     Enum,
+    Number,
     Type,
     with_null,
     without_null,
@@ -80,4 +81,6 @@ def constants_of(type: Type) -> list[Any]:
         low, high = (Decimal(end).scaleb(-type.scale) for end in (type.low, type.high))
         step = Decimal(1).scaleb(1 - max(type.scale, 1))
         return [low + step, high - 1]
-    return list(map(type.value, range(type.count))) if isinstance(type, Enum) else [0, type.count]
+    if isinstance(type, Number):
+        return [type.value(code) for code in (0, min(1, type.count - 1), type.count - 1)]
+    return list(type.values) if isinstance(type, Enum) else [0, type.count]
