@@ -21,13 +21,15 @@ from cegis.formats.reading import (
 )
 from cegis.formats.text import decode, read_bytes, shown
 from cegis.formats.typed_candidates import joined_bits, signals_of, typed_programs_of
+from cegis.logic.boxes import Test, formula_of_test
 from cegis.logic.fields import Signature, as_signature
-from cegis.logic.formula import Formula, calls_in, substitute, support, var, variables
+from cegis.logic.formula import FALSE, Formula, calls_in, substitute, support, var, variables
 from cegis.logic.notation import plain
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF, Expression, Program
+from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Type
+from cegis.logic.types import BOOL, NULLABLE_BOOL, Type
 from cegis.runtime.errors import InputError, close_match
 from cegis.runtime.files import StrPath
 
@@ -303,6 +305,10 @@ def _over_fields(circuit: Spec, spec: Spec, by_position: bool) -> dict[str, Prog
         for name in circuit.inputs
         if name not in spec.inputs and not by_position and (test := bits.test_named(name, spec))
     }
+    for field in signature:  # a bit stands for the test that a bool which may be null is true
+        if field.type == NULLABLE_BOOL and field.name in circuit.inputs and not by_position:
+            tests[field.name] = formula_of_test(field, Test.only(field.type, 1))
+    flags = tuple(name for name in circuit.outputs if spec.field_of(name).type == NULLABLE_BOOL)
     values = tuple(name for name in circuit.outputs if bits.value_named(name, spec))
     if tests:
         functions = _functions(circuit)
@@ -311,9 +317,12 @@ def _over_fields(circuit: Spec, spec: Spec, by_position: bool) -> dict[str, Prog
             spec.inputs, dict(zip(functions, formulas, strict=True)), source=source
         )
     signals = signals_of(spec)
-    signals = evolve(signals, outputs=(*signals.outputs, *values))
+    signals = evolve(signals, outputs=(*signals.outputs, *values, *flags))
     programs = programs_of(circuit, signals, by_position=by_position)
     joined = bits.joined_values({name: programs[name] for name in values}, spec, source)
+    for name in flags:
+        code = (FALSE, programs[name].formula)
+        joined[name] = FieldExpression(signature, NULLABLE_BOOL, code, f"<{source}>")
     return joined_bits(programs, spec, source) | joined
 
 

@@ -62,6 +62,12 @@ def emit(
     programs = {output: programs[output] for output in spec.outputs if output in programs}
     signatures = [spec.signature, *(program.signature for program in programs.values())]
     check_writable(format, signatures, name=name)
+    if spec.format == "dmn" and format not in ("cegis", "csv", "dmn"):
+        from cegis.formats.dmn.caveats import caveats_of
+
+        for output in filter(caveats_of(spec, None).computed, programs):
+            cause = f"{output!r} is computed in FEEL, which cannot be written as {format}"
+            raise InputError(cause, spec.source)
     writer = WRITERS[format]
     write = getattr(import_module(writer.module), writer.function)
     text: str = write(spec, programs) if name is None else write(spec, programs, name)

@@ -122,6 +122,22 @@ def test_null_survives_in_csv_and_in_python(tmp_path):
     assert [code["y"](*point) for point in points] == ["a", "b", None, "c", None]
 
 
+def test_a_spec_of_bits_and_a_table_of_booleans_can_be_compared():
+    bits = parse_spec("inputs p q\noutputs y\nrequire y <-> p & q")
+    written = parse_spec(emit("dmn", bits, cegis.simplify(bits).programs), format="dmn")
+    assert cegis.Verifier(bits).check(written) and cegis.Verifier(written).check(bits)
+    rules = [("true", "true", "true"), ("true", "false", "false"), ("false", "-", "false")]
+    gaps = parse_spec(one_table("UNIQUE", ["p", "q"], rules), format="dmn")
+    assert cegis.Verifier(bits).check(gaps)
+    assert None in cegis.Verifier(gaps).check(bits).inputs.values()
+
+
+def test_an_expression_is_not_written_as_a_string_of_code():
+    spec = parse_spec(one_table("FIRST", ["x"], [(">1", "x * 2")]), format="dmn")
+    with pytest.raises(cegis.InputError, match="computed in FEEL"):
+        emit("python", spec, spec.stated)
+
+
 def test_what_the_release_stored_still_opens(tmp_path):
     shutil.copytree(STORED, tmp_path, dirs_exist_ok=True)
     assert run_cegis("replay", "run.jsonl", "fees.dmn", cwd=tmp_path).returncode == 0

@@ -22,11 +22,12 @@ from cegis.logic.bitsets import evaluate
 from cegis.logic.boxes import Box, Test, formula_of_test
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import TRUE, Formula, all_of, any_of, iff, substitute, support
+from cegis.logic.types import null_code
 from cegis.runtime.budget import Budget
 from cegis.solvers.engine import Engine
 from cegis.solvers.sat_engine import SatEngine
 
-_SAMPLES = 1 << 16
+_SAMPLES = 1 << 15
 
 
 class Feeding:
@@ -54,24 +55,34 @@ class Feeding:
         """Each formula over conditions that a table uses, as one over the bits of the inputs."""
         subjects = self.evaluation.conditions.subjects.values()
         formulas = [formula for subject in subjects for formula in subject.conditions.values()]
-        for use in self._uses:
-            formulas += [use.allowed, *use.matches]
-            formulas += [where for cases in use.values for where in cases.values()]
+        formulas += self._used
         return dict(zip(formulas, self._binding.formulas(formulas), strict=True))
 
-    @property
-    def _uses(self) -> list[Use]:
-        return [use for uses in self.evaluation.uses.values() for use in uses]
+    @cached_property
+    def _used(self) -> list[Formula]:
+        formulas = []
+        for use in (use for uses in self.evaluation.uses.values() for use in uses):
+            formulas += [use.allowed, *use.matches]
+            formulas += [where for cases in use.values for where in cases.values()]
+        return formulas
 
     @cached_property
     def samples(self) -> dict[Formula, int]:
-        """The random inputs at which each rule matches, a bit for each. They spare most proofs."""
+        """The random inputs in each formula that a table uses. They spare most proofs."""
         rng, everywhere = Random(0), (1 << _SAMPLES) - 1
         columns = {bit: rng.getrandbits(_SAMPLES) for bit in self.inputs.bits}
-        for field in self.inputs:  # a code that is no value is made one by its first bit
-            (valid,) = evaluate([Signature((field,)).valid], columns, everywhere)
-            columns[field.bits[0]] &= valid
-        formulas = [formula for use in self._uses for formula in (use.allowed, *use.matches)]
+        for field in self.inputs:  # a code that is no value becomes null, and so do some others
+            (kept,) = evaluate([Signature((field,)).valid], columns, everywhere)
+            if (null := null_code(field.type)) is not None:
+                kept &= (
+                    rng.getrandbits(_SAMPLES)
+                    | rng.getrandbits(_SAMPLES)
+                    | rng.getrandbits(_SAMPLES)
+                )
+            for place, bit in enumerate(reversed(field.bits)):
+                rest = everywhere ^ kept if (null or 0) >> place & 1 else 0
+                columns[bit] = columns[bit] & kept | rest
+        formulas = self._used
         roots = [self.possible, *(self.bound[formula] for formula in formulas)]
         possible, *values = evaluate(roots, columns, everywhere)
         return {formula: possible & value for formula, value in zip(formulas, values, strict=True)}
@@ -179,6 +190,11 @@ class Reach:
         point = self._engine.first(self._link, self._renamed(where), order=order)
         return None if point is None else point >> shift
 
+    def _was_sampled(self, index: int, value: Constant) -> bool:
+        samples = self._feeding.samples
+        uses = (use for use in self._uses if value in use.values[index])
+        return any(samples[use.allowed] & samples[use.values[index][value]] for use in uses)
+
     @cached_property
     def domain(self) -> Box:
         """The table's own, narrowed for each input that is only ever given constants."""
@@ -190,8 +206,11 @@ class Reach:
             terms = {term for use in self._uses for term in use.values[index]}
             kinds = {term.kind if isinstance(term, Constant) else None for term in terms}
             if kinds <= {"null", column.value_kind}:
-                codes = (codes_passing(Compare("=", c), field.type) for c in set(column.given))
-                boxes = ((*anything[:index], test, *anything[index + 1 :]) for test in codes)
-                possible = (box[index] for box in boxes if self.can_be(box))
-                tests[index] = Test.of(span for test in possible if test for span in test.spans)
+                possible = []
+                for constant in dict.fromkeys(column.given):
+                    test = codes_passing(Compare("=", constant), field.type)
+                    box = (*anything[:index], test, *anything[index + 1 :])
+                    if self._was_sampled(index, constant) or self.can_be(box):
+                        possible.append(test)
+                tests[index] = Test.of(span for test in possible for span in test.spans)
         return tuple(tests)

@@ -16,7 +16,7 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import Type, Value
+from cegis.logic.types import Type, Value, without_null
 from cegis.runtime.errors import InputError, close_match
 from cegis.solvers.choose import engine_for
 
@@ -126,6 +126,12 @@ def _code(type: Type, value: Value, is_exact: bool) -> int | None:
 def table_for(draft: Draft, spec: Spec) -> RuleTable:
     """Over the spec's fields, if it has any."""
     signature = None if spec.signature.is_bits else spec.signature
+    if signature is None and draft.policy:  # a spec of bits has no null
+        own = signature_of([draft])
+        bits = Signature(tuple(Field(field.name, without_null(field.type)) for field in own))
+        table = rule_table(draft, bits)
+        table.check()
+        return table
     if signature is not None:
         names = signature.names
         for column in draft.inputs:

@@ -12,7 +12,17 @@ from attrs import evolve, frozen
 from cegis.formats.limits import MAX_BUS_BITS, check_limit
 from cegis.formats.tables.cells import parse_condition
 from cegis.formats.text import shown
-from cegis.logic.types import NAMED_TYPES, Bus, Enum, Number, Type, with_null
+from cegis.logic.types import (
+    NAMED_TYPES,
+    Address,
+    Bus,
+    Enum,
+    Number,
+    Port,
+    Protocol,
+    Type,
+    with_null,
+)
 from cegis.runtime.errors import InputError, close_match
 
 T = TypeVar("T")
@@ -145,17 +155,21 @@ def _declaration(name: str, text: str) -> Header | None:
 
 
 def _type(text: str) -> Type | None:
+    if text.endswith("?") and not text.endswith("??"):
+        base = _type(text[:-1].strip())
+        if isinstance(base, Address | Bus | Port | Protocol):
+            raise InputError(f"a column of type {base} cannot be null")
+        return base and with_null(base)
     if text.lower() in NAMED_TYPES:
         return NAMED_TYPES[text.lower()]
     if bus := re.fullmatch(r"bits ?\[ ?([0-9]{1,9}) ?\]", text, re.IGNORECASE):
         return _bus(int(bus[1]))
-    if ends := re.fullmatch(rf"{_END} ?\.\. ?{_END}\??", text):
+    if ends := re.fullmatch(rf"{_END} ?\.\. ?{_END}", text):
         scale = max(len(end.partition(".")[2]) for end in ends.groups())
         low, high = (int(Decimal(f"{end}e{scale}")) for end in ends.groups())
         if low > high:
             raise InputError("this range is empty")
-        numbers = Number(low, high, scale)
-        return with_null(numbers) if text.endswith("?") else numbers
+        return Number(low, high, scale)
     if text.startswith("{") and text.endswith("}"):
         names = tuple(word.text for word in parse_condition(text, "names").words)
         if len(set(names)) == len(names):

@@ -26,7 +26,17 @@ from cegis.formats.writers.common import Programs
 from cegis.formats.writers.rows import Rows, merged, without_conflicts
 from cegis.logic.fields import Field, Signature
 from cegis.logic.spec import Spec
-from cegis.logic.types import AnyName, AnyNumber, Bus, Enum, Nullable, Number, Protocol, Type
+from cegis.logic.types import (
+    AnyName,
+    AnyNumber,
+    Bus,
+    Enum,
+    Nullable,
+    Number,
+    Protocol,
+    Type,
+    without_null,
+)
 from cegis.runtime.errors import InputError
 
 _PLAIN_HEADER = re.compile(r"[\w#][^\"\n\r\t;|]*(?<! )")
@@ -237,8 +247,8 @@ def _declared_header(field: Field) -> str:
         return name
     if isinstance(type, AnyNumber):
         return f"{name}: number"
-    if isinstance(type, Nullable) and isinstance(type.base, AnyNumber):
-        return f"{name}: number?"
+    if (base := without_null(type)) != type:
+        return _declared_header(Field(field.name, base)) + "?"
     if isinstance(type, Enum) and not isinstance(type, Protocol):
         values = ", ".join(value_text(type, code) for code in range(type.count))
         return f"{name}: {{{values}}}"

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 MAX_GAPS = 100
 MAX_CONFLICTS = 100_000  # pairs, so that n rules can have n * n / 4
 _GAP_BOXES = 100  # that are listed of one gap, unless `max_gaps` is higher
+_FED_GAP_BOXES = 20  # the same, in a table that other decisions feed
 _WIDE_GAPS = 3  # of a table with thousands of bits, where each box takes a second
 
 
@@ -138,6 +139,8 @@ def _inspected(
     findings: list[Finding] = []
     incomplete: list[str] = []
     most_gaps, most_boxes = max_gaps, max(max_gaps, _GAP_BOXES)
+    if reach is not None and max_gaps <= MAX_GAPS:
+        most_boxes = _FED_GAP_BOXES
     if len(table.signature.bits) > MAX_INPUTS:
         most_gaps, most_boxes = min(max_gaps, _WIDE_GAPS), _WIDE_GAPS
 
