@@ -114,8 +114,6 @@ class _File:
 
     def _is_taken_for_rules(self, data: bytes) -> bool:
         """By the other commands, to which rows of plain values are observations."""
-        if self._format == "dmn":
-            return True
         try:
             return parse_layout(data, self._format, self._source, self._options).holds_rules
         except InputError:

@@ -73,9 +73,6 @@ class Addresses(Vocabulary):
 
     def code(self, word: Word) -> int:
         text = word.text
-        is_number = re.fullmatch("[0-9]{1,10}", text) and int(text) < self.type.count
-        if is_number and self.column.separator is None:
-            return int(text)  # as DMN holds it
         try:
             return self.type.code(text)
         except InputError as error:
