@@ -172,11 +172,6 @@ class Diagram(Engine):
             root = halves[side]
         return point
 
-    def reorder(self, inputs: Sequence[str]) -> None:
-        """Put the inputs in this order from the root. `lowest` is then the first in that order."""
-        places = {name: place for place, name in enumerate(self.inputs)}
-        self.full.root.manager.set_var_order([places[name] for name in inputs])
-
     def tidy(self) -> None:
         """Dead nodes would stay until there is no room, and they slow every operation."""
         manager = self.full.root.manager

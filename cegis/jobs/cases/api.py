@@ -2,7 +2,7 @@
 
 >>> result = cases("age >= 18 & member", inputs="age: 0..120 member")
 >>> [(*case.values.values(), case.expected["y0"]) for case in result.cases]
-[(18, True, True), (17, True, False), (18, False, False)]
+[(18, True, True), (120, True, True), (17, True, False), (18, False, False)]
 """
 
 from functools import partial

@@ -17,7 +17,6 @@ from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
 from cegis.synthesis.minimize.effort import Effort
 
 T = TypeVar("T")
-_WIDTH_CLASS = 8  # bits: fields of about one width keep their order
 _BOXES = 4000  # the room that a diagram gets before a SAT solver takes over: some 200 MB
 
 
@@ -25,10 +24,6 @@ def with_sets(signature: Signature, work: Callable[[BoxSets], T], budget: Budget
     """Do the work on a decision diagram, or if that explodes, again with a SAT solver."""
 
     def on(space: Space) -> T:
-        # Protocols and ports above addresses make an access list's diagram several times smaller.
-        fields = sorted(signature, key=lambda field: (field.type.width - 1) // _WIDTH_CLASS)
-        if isinstance(space, Diagram) and tuple(fields) != signature.fields:
-            space.reorder([bit for field in fields for bit in field.bits])
         return work(BoxSets(signature, space, Effort(sys.maxsize, budget)))
 
     return on_some_space(signature.bits, on, budget, boxes=_BOXES)
@@ -45,24 +40,16 @@ def without_nulls(sets: BoxSets, points: Points) -> Points:
     return points & sets.box(tuple(map(not_null, sets.types)))
 
 
-def some_point(sets: BoxSets, points: Points) -> int:
-    """Of a set that is not empty. On a diagram, none of its fields could be lower by itself."""
-    points = without_nulls(sets, points) or points
-    if isinstance(sets.space, SatSpace):
-        return sets.space.engine.find(points.formula) or 0
-    return sets.space.lowest(points) or 0
-
-
 def smallest(sets: BoxSets, points: Points) -> int:
     """Of a set that is not empty. An input with a null is taken only if there is no other."""
-    points = without_nulls(sets, points) or points
-    if not isinstance(sets.space, Diagram):
-        return sets.space.lowest(points) or 0
-    codes = []
-    for field in range(len(sets.types)):  # the diagram may have them in another order
-        code, points = sets.extreme(points, field, 0)
-        codes.append(code)
-    return sets.signature.join(codes)
+    return sets.space.lowest(without_nulls(sets, points) or points) or 0
+
+
+def some_point(sets: BoxSets, points: Points) -> int:
+    """The smallest, unless a SAT solver would need a call for each of its bits."""
+    if isinstance(sets.space, SatSpace):
+        return sets.space.engine.find((without_nulls(sets, points) or points).formula) or 0
+    return smallest(sets, points)
 
 
 def weight(sets: BoxSets, points: Points) -> int:

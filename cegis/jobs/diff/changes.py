@@ -85,7 +85,8 @@ class Comparison:
     def cells(self) -> Iterator[Cell]:
         """They are disjoint, and together are all that is different."""
         sets, (old, new, *_) = self._sets, self._pair
-        for region in self._after.regions.values():
+        # Starting from the finer side keeps the sets small.
+        for region in max(self._after.regions, self._before.regions, key=len).values():
             left = self.different & region
             while (point := sets.space.lowest(left)) is not None:
                 sets.space.budget.check()

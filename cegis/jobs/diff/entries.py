@@ -1,6 +1,7 @@
 """Put the cells in which two sides differ into words, and into the order of a report."""
 
 from collections.abc import Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 from cegis.jobs.decisions.decider import outcomes_record, outcomes_text
@@ -8,7 +9,8 @@ from cegis.jobs.decisions.regions import count, smallest, weight, without_nulls
 from cegis.jobs.diff.changes import Cell
 from cegis.jobs.diff.conditions import Condition
 from cegis.jobs.diff.result import Change, Entry
-from cegis.synthesis.minimize.boxes.sets import BoxSets, Points
+from cegis.synthesis.minimize.boxes.geometry import join
+from cegis.synthesis.minimize.boxes.sets import BoxSets, minus
 
 
 class Described(NamedTuple):
@@ -63,11 +65,13 @@ def entries_of(
 
 
 def _as_box(sets: BoxSets, parts: Sequence[Described]) -> Condition | None:
-    points: Points = sets.empty
-    for part in parts:
-        points |= part.cell.points
-    box = sets.hull(points, (None,) * len(sets.types), range(len(sets.types)))
-    return Condition(sets.signature, box) if sets.valid & sets.box(box) == points else None
+    box = reduce(partial(join, sets.types), (part.condition.frame for part in parts))
+    left = sets.valid & sets.box(box)
+    if weight(sets, left) != sum(part.weight for part in parts):
+        return None
+    for part in parts:  # weights settle it on a diagram, but a SAT solver has none
+        left = minus(left, part.cell.points)
+    return None if left else Condition(sets.signature, box)
 
 
 def _entry(
