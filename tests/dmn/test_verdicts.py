@@ -98,6 +98,27 @@ def test_a_decision_that_is_not_read_is_named(tmp_path):
     assert verdict(old, new.replace("&lt;18", "&lt;17")) == "counterexample"
 
 
+def test_a_table_inside_a_context_is_not_the_whole_decision(tmp_path):
+    outputs = ['<output name="a"/>', '<output name="b"/>']
+    inner = table("FIRST", ["x"], [(">1", "1", "2")], outputs=outputs)
+
+    def around(result):
+        first = f'<contextEntry><variable name="t"/>{inner}</contextEntry>'
+        last = f"<contextEntry>{literal(result)}</contextEntry>"
+        return model(decision("d", f"<context>{first}{last}</context>"))
+
+    old, new = around("{a: t.a, b: t.b, c: 1}"), around("{a: t.a, b: t.b, c: 2}")
+    assert verdict(old, new) == "counterexample"
+    code, record = run(tmp_path, "verify", old, new, flags=["--decision", "d"])
+    assert code == 0 and "alone" in record["scope"]
+
+
+def test_a_decision_may_have_the_name_of_its_input():
+    (spec,) = specs(one_table("FIRST", ["y"], [(">1", "5"), ("-", "6")]))
+    program = cegis.simplify(spec).programs["y"]
+    assert [program({"y": y}) for y in (2, 1, None)] == [5, 6, 6]
+
+
 def test_only_rule_order_cares_for_the_order_of_rules():
     rules = [(">1", '"a"'), (">2", '"b"')]
     for policy, status in (("COLLECT", "verified"), ("RULE ORDER", "counterexample")):

@@ -61,7 +61,10 @@ def _alone(sides: Sequence[Selection]) -> Iterator[str]:
         feeding = (
             [d.name for d in model.required(decision) if not d.is_function] if decision else []
         )
-        if feeding:
+        owner, element = model.tables.get(name, (None, None))
+        if owner is not None and owner.logic is not element:
+            yield f"the table {shown(name)} alone, without the expression around it"
+        elif feeding:
             yield f"{shown(name)} alone, without {listed(list(map(shown, feeding)))} before it"
 
 

@@ -174,11 +174,8 @@ def _outputs_of(
     evaluation: Evaluation, name: str, cases: Cases, is_short: bool
 ) -> dict[str, Cases]:
     """The only decision's outputs have their own names, as those of any rule table have."""
-    decision = evaluation.model.decisions.get(name)
-    is_table = name in evaluation.uses and (
-        decision is None or decision.logic is evaluation.table(name)[0].element or is_short
-    )
-    if not is_table or len(evaluation.uses[name]) != 1:
+    owner, element = evaluation.model.tables.get(name, (None, None))
+    if owner is None or not (owner.logic is element or name == evaluation.alone):
         return {name: cases}
     keys = [column.name for column in evaluation.table(name)[0].outputs]
     if len(keys) == 1:

@@ -45,6 +45,7 @@ class Evaluation:
     def run(self, alone: str | None, left_out: Collection[str], ranks: dict[str, Ranks]) -> None:
         """Evaluate every decision but those `left_out`, or only one, on inputs of its own."""
         self.conditions, self._ranks = Conditions(f"\0{self._side}:"), ranks
+        self.alone = alone
         self.results: dict[str, Cases] = {}
         self.unread: dict[str, InputError] = {}
         self.uses: dict[str, list[Use]] = {}

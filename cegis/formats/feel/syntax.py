@@ -52,7 +52,9 @@ class Parser:
     def __init__(self, names: Iterable[str] = ()) -> None:
         odd = {name for name in names if re.match(r"[^\W\d][^`]*$", name)}
         odd = {
-            name for name in odd if not (PLAIN_NAME.fullmatch(name) or name in ("true", "false"))
+            name
+            for name in odd
+            if not (PLAIN_NAME.fullmatch(name) or name in ("true", "false", "null"))
         }
         patterns = (r"\s+".join(map(re.escape, name.split())) for name in sorted(odd, key=len))
         choices = "|".join(reversed(list(patterns))) or "(?!)"
