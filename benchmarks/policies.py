@@ -1,4 +1,4 @@
-"""Measure the tables of docs/explanation/which-rule-wins.md, and print them or put them in that page.
+"""Measure the tables of docs/explanation/which-rule-wins.md, and print or update them.
 
 python benchmarks/policies.py [--jobs 2] [--out FOLDER] [--update]
 """

@@ -69,17 +69,20 @@ def run_blocks(run, listed):
     for language, code in listed:
         if language == "sh":
             run("bash", "-ec", SET_UP.sub("", code))
-        program += code if language == "python" else ""
+        elif language == "console":
+            check_session(run, code)
+        elif language == "python":
+            program += code
     run(sys.executable, "-c", program)
 
 
-def test_the_readme_shows_what_its_commands_print(run):
+def check_session(run, session):
+    """Each command prints what stands below it."""
+
     def untimed(text):
         return re.sub(r", [\d.]+ s$", "", text, flags=re.MULTILINE)
 
-    sessions = [code for language, code in blocks(ROOT / "README.md") if language == "console"]
-    assert sessions
-    for command, shown in re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", "".join(sessions), re.MULTILINE):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", session, re.MULTILINE):
         assert untimed(run("bash", "-c", f"{command} || true")) == untimed(shown)
 
 

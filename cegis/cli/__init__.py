@@ -52,14 +52,15 @@ COMMANDS = {name: summary for job in _JOBS.values() for name, summary in job.ite
 def main() -> NoReturn:
     gc.set_threshold(50_000)  # imports and formula graphs make many objects and little garbage
     prepare_streams()
-    code = exit_code(lambda: _dispatch(sys.argv[1:]))
+    code = exit_code(lambda: dispatch(sys.argv[1:]))
     if any(thread.name == "cegis-solver" for thread in threading.enumerate()):
         os._exit(code)  # a native call that ignored its interrupt must not hold up the exit
     gc.freeze()  # or the interpreter would search all of it for cycles on its way out
     sys.exit(code)
 
 
-def _dispatch(args: list[str]) -> None:
+def dispatch(args: list[str]) -> None:
+    """Run one command line in this process."""
     if args[:1] == ["--version"]:
         return print(f"cegis {__version__}")
     if not args or args[0] in ("--help", "-h"):

@@ -79,7 +79,8 @@ def compare(
             raise
         folder.write_results()
         notices = []
-        if folder.record["version"] == 1 and 0 < resumed < folder.plan.runs:
+        is_older = folder.record["settings"].get("cegis") != __version__
+        if is_older and 0 < resumed < folder.plan.runs:
             notices.append(f"{resumed} runs are by an earlier release, whose learner may differ")
         return _summarised(folder, resumed, report, tuple(notices))
 

@@ -199,7 +199,7 @@ def test_a_timeout_keeps_a_verified_program_and_its_bound(tmp_path):
 
 def test_help_loads_no_solver():
     script = (
-        "import sys, cegis.cli; cegis.cli.exit_code(lambda: cegis.cli._dispatch(['--help'])); "
+        "import sys, cegis.cli; cegis.cli.exit_code(lambda: cegis.cli.dispatch(['--help'])); "
         "assert not {'z3', 'pysat', 'lark', 'typer', 'numpy'} & set(sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0

@@ -70,7 +70,7 @@ def call_cegis(folder, *args):
     """The command, without the half second that a process takes to start."""
     out, errors = StringIO(), StringIO()
     with chdir(folder), redirect_stdout(out), redirect_stderr(errors):
-        code = exit_code(lambda: cli._dispatch(list(map(str, args))))
+        code = exit_code(lambda: cli.dispatch(list(map(str, args))))
     return subprocess.CompletedProcess(args, code, out.getvalue(), errors.getvalue())
 
 

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 import cegis
-from cegis.experiments import report_comparison, report_run
+from cegis.experiments import Experiment, compare, report_comparison, report_run
 from tests.support import ROOT
 
 FILES = ROOT / "tests" / "stored" / "release-2" / "files"
@@ -46,3 +46,12 @@ def test_a_log_and_a_comparison_are_reported(tmp_path):
     assert len(list(report_comparison(folder).rows())) == 8
     report_run(FILES / "alarm.jsonl", tmp_path / "run.html")
     assert "armed" in (tmp_path / "run.html").read_text()
+
+
+def test_an_unfinished_comparison_resumes(tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(FILES, tmp_path / "files"))
+    journal = tmp_path / "files" / "comparison" / "runs.jsonl"
+    journal.write_text("".join(journal.read_text().splitlines(True)[:3]))
+    experiment = Experiment(specs="alarm.cegis", rules=["smallest", "random"], seeds=2)
+    resumed = compare(experiment, "comparison", report=False)
+    assert len(list(resumed.rows())) == 8 and "earlier release" in resumed.warnings[-1]

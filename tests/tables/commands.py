@@ -22,7 +22,7 @@ class Done(NamedTuple):
 def run(*args):
     out, err = io.StringIO(), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
-        code = exit_code(lambda: cli._dispatch(list(map(str, args))))
+        code = exit_code(lambda: cli.dispatch(list(map(str, args))))
     return Done(code, out.getvalue(), err.getvalue())
 
 

@@ -95,7 +95,7 @@ class Folder:
         self.record = _read_record(file)
         held, is_released = self.record["settings"], self.record["version"] == 1
         for key in {**settings, **held}:
-            if held.get(key) != settings.get(key) and not (is_released and key == "cegis"):
+            if held.get(key) != settings.get(key) and key != "cegis":  # a later release goes on
                 change = _difference(key, held.get(key), settings.get(key))
                 cause = f"this folder holds a comparison with other settings ({change})"
                 raise InputError(f"{cause}; choose another folder", str(self.path))

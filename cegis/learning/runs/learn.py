@@ -62,7 +62,7 @@ def learn(
     timeout: float | None = None,
     log: StrPath | None = None,
 ) -> LearningRun:
-    """Learn `target`, or a seeded random member of the learner's class. See docs/reference/learning.md."""
+    """Learn `target`, or a seeded random member of the learner's class."""
     if learner not in PAPER_LEARNERS:
         known = tuple(PAPER_LEARNERS)
         raise InputError(
