@@ -135,7 +135,8 @@ def main():
         table.add_row(name, *(str(x or "") for x in (len(service.labels), *counts, *figures)))
     for title, names in (
         ("the files", [name for name in per_leaf if name in tra]),
-        ("not tuned on", [name for name in per_leaf if name not in TUNED_ON]),
+        ("files not tuned on", [name for name in per_leaf if name in tra and name not in TUNED_ON]),
+        ("all not tuned on", [name for name in per_leaf if name not in TUNED_ON]),
     ):
         columns = zip(*(per_leaf[name] for name in names), strict=True)
         means = (f"{geometric_mean(column):.2f}" if all(column) else "" for column in columns)

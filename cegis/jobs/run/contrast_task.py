@@ -24,6 +24,9 @@ from cegis.synthesis.trees.hypothesis import TreeHypothesis
 class ContrastTask(Task):
     """Its guess is kept even if it stops early, with the share of inputs where that is proved."""
 
+    _is_learning = False
+    _unanswered: Unknown | None = None
+
     def learn(self, budget: Budget) -> Asking:
         problem, settings = self.problem, self.settings
         assert problem.promise is not None
@@ -65,10 +68,13 @@ class ContrastTask(Task):
                     output=self._name,
                 ),
             )
+            if self._unanswered is not None:
+                raise Stopped(self._unanswered.reason)
 
     def tell(self, question: Question, answer: Any) -> Round[Any]:
         round, seconds = Round(question, answer), self._counter.waited
-        if isinstance(answer, Unknown):  # time ran out in the oracle, as the next step finds
+        if isinstance(answer, Unknown):
+            self._unanswered = answer
             return round
         if not isinstance(answer, Explanation):
             raise InputError(f"the answer to a {question.kind} query cannot be {answer!r}")
@@ -81,7 +87,7 @@ class ContrastTask(Task):
         return round
 
     def keep_guess(self) -> None:
-        if not getattr(self, "_is_learning", False) or not self._contrast.evidence.rounds:
+        if not self._is_learning or not self._contrast.evidence.rounds:
             return
         self._is_learning = False
         self._tree.budget = UNLIMITED
