@@ -44,7 +44,7 @@ def main() -> None:
             verdict = "refused"
             causes[re.sub(r"(of|parameter|attribute) \S+", r"\1 X", spec.cause)[:48]] += 1
         else:
-            verdict = compared(spec, getattr(importlib.import_module(module), name))
+            verdict = compared(spec, getattr(importlib.import_module(module), name, None))
         counts[verdict] += 1
         if args.verbose or verdict == "MISREAD":
             print(f"{verdict}: {module}.{name}", spec.cause[:90] if verdict == "refused" else "")
@@ -91,6 +91,8 @@ def read(path: str) -> cegis.Spec | cegis.InputError:
 
 
 def compared(spec: cegis.Spec, function: Any) -> str:
+    if function is None:  # deleted, where a twin in C takes its place
+        return "read, cannot be called"
     reading, rng = spec.function, Random(0)
     for _ in range(100):
         point = reading.signature.random_point(rng)

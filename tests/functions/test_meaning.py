@@ -136,6 +136,7 @@ INTEGERS = [{"x": x} for x in range(-6, 12)]
         ("k = 4\n    big = lambda: x > k\n    return [big() for k in (1, 9)]", INTEGERS, None),
         ("raise KeyError(f'{[x]}' + '%s %s' % (x, None), '{n}'.format(n=x))", INTEGERS, None),
         ("return x > 1 / 3, x <= math.pi", FLOATS, None),
+        ("return x == True, x > False", INTEGERS, None),
         ("if x > 3:\n        y = 1\n    return y", INTEGERS, None),
         (
             "r = ['a']\n    if x > 3:\n        r.append('b')\n    r += ['c']\n    return r",

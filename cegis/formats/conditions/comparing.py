@@ -115,6 +115,7 @@ def _against(field: Field, sign: str, right: Term) -> Formula:
         if code == type.count - 1:
             raise InputError(f"the values of {quote(field.name)} do not list {value!r}")
         return formula_of_test(field, Test.only(type, code))
+    value += 0  # True is 1
     first, after = type.bisect(value)
     if type.is_dense and (first == 0 or after == type.count):
         raise InputError(f"{value} is farther out than the numbers of {quote(field.name)}")

@@ -76,7 +76,8 @@ class Module:
         nodes = [node for node in nodes if not self._speeds_up(node)] or nodes
         for star in reversed(source.bindings.get("*", ())):
             statement: Any = source.parents[star]
-            if not nodes or (statement.lineno > nodes[0].lineno and not self._speeds_up(star)):
+            may_hide = not nodes or statement.lineno > nodes[0].lineno
+            if may_hide and not self._speeds_up(star):
                 found = self._starred(statement, name)
                 if found is not None:
                     return found()

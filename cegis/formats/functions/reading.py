@@ -22,6 +22,7 @@ from cegis.formats.functions.fields import (
 from cegis.formats.functions.inputs import Domains, Parameters, Run, first_domains, refusal, settled
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Ending, Labels, Outcome
+from cegis.formats.functions.paths import Exit
 from cegis.formats.functions.programs import program_of, stating, type_of
 from cegis.formats.functions.room import Room, signature_for
 from cegis.formats.functions.translation import Translation
@@ -213,15 +214,19 @@ def _read(
     )
     readings = []
     for code, run in zip(codes, runs, strict=True):
-        for exit in run.refused:
-            try:
-                is_reached = translation.is_possible(translation.formula(exit.path))
-            except InputError:
-                is_reached = True
-            if is_reached:
-                raise refusal(exit)
+        if _is_reached(translation, run.refused):
+            reached = (exit for exit in run.refused if _is_reached(translation, [exit]))
+            raise refusal(next(reached, run.refused[0]))
         wheres = translation.formulas([ending.where for ending in run.endings])
         endings = [e._replace(where=where) for e, where in zip(run.endings, wheres, strict=True)]
         endings.sort(key=lambda ending: [place.line for place in reversed(ending.places)])
         readings.append(Reading(code, translation, domains, endings, run))
     return readings
+
+
+def _is_reached(translation: Translation, exits: Sequence[Exit]) -> bool:
+    """True also if that cannot be told."""
+    try:
+        return translation.is_possible(translation.formula(any_of(exit.path for exit in exits)))
+    except InputError:
+        return True

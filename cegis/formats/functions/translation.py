@@ -24,6 +24,8 @@ from cegis.runtime.budget import Budget
 from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 
+_TABLE_BITS = 12  # code can make very many formulas, and a table keeps the set of each
+
 
 class Translation:
     """From the variables of atoms to the bits of fields."""
@@ -33,7 +35,8 @@ class Translation:
         # Null comes last, so the other values keep their codes.
         bases = (Field(field.name, getattr(field.type, "base", field.type)) for field in signature)
         self.comparer = Comparer(Signature(tuple(bases)), self.formula)
-        self.engine = engine_for(signature.bits, signature.valid, budget)
+        backend = "table" if len(signature.bits) <= _TABLE_BITS else "sat"
+        self.engine = engine_for(signature.bits, signature.valid, budget, backend=backend)
         self._atoms = {variable.data: (atom, place) for atom, variable, place in atoms}
         self._known: dict[str, Formula] = {}
 
