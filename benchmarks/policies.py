@@ -61,6 +61,14 @@ def synthesizers(comparison: Comparison) -> str:
     )
 
 
+def best_against_best(comparison: Comparison) -> str:
+    rows = [
+        [f"`{pair.rule}`", f"`{pair.aware}`", f"`{pair.blind}`", ratio_text(pair.ratio)]
+        for pair in comparison._summary.best_against_best
+    ]
+    return table(["Rule", "Best aware", "Best blind", "Aware / blind"], rows)
+
+
 def straying(by_fidelity: Comparison, by_belief: Comparison) -> str:
     rows = []
     for line in by_fidelity._summary.totals[0].lines[::2]:
@@ -121,6 +129,7 @@ def main() -> None:
             print("warning:", warning)
         texts = {
             "synthesizers": synthesizers(done["synthesizers"]),
+            "best": best_against_best(done["synthesizers"]),
             "straying": straying(done["fidelity"], done["belief"]),
             "answers": answers(done["answers"]),
         }

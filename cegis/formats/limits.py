@@ -19,16 +19,16 @@ MAX_FEEL_CHARACTERS = 1_000_000  # of one entry or expression
 MAX_FEEL_DEPTH = 100
 MAX_FEEL_NODES = 100_000  # of an expression, with the decisions that it uses written out
 MAX_DECISION_VALUES = 4096  # of one decision or expression of a DMN model
-MAX_CALL_DEPTH = 20  # of business knowledge models
-MAX_CALLS = 2000  # of them, in one model
+MAX_CALLS = 2000  # of the business knowledge models of one DMN file
 MAX_THRESHOLDS = 1000  # of a table whose tests each get a bit
 MAX_CLASSES = 32  # of a label that gets one output for each
 MAX_WRITTEN_TERMS = 10_000  # for one output of a PLA that is worked out from another form
 MAX_WRITTEN_NODES = 1_000_000  # where nothing can be shared: a network's rule, a grammar's leaf
 MAX_FUNCTION_STEPS = 100_000  # of a Python function, with loops unrolled and calls inlined
-MAX_CALL_DEPTH = 24
+MAX_CALL_DEPTH = 24  # of Python functions, and of business knowledge models
 MAX_OPEN_ITERATIONS = 64  # of a `while` loop whose end depends on the inputs
 MAX_FUNCTION_OUTCOMES = 2000
+MAX_LEAF_CELLS = 100_000_000  # leaves times features of a model: 800 MB
 MAX_Z3_CASES = 50_000  # splits of the arithmetic in one Z3 expression
 
 

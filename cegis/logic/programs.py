@@ -54,6 +54,10 @@ class Program(ABC):
         return self._as_expression().literals
 
     @property
+    def has_smt2(self) -> bool:
+        return True
+
+    @property
     def smt2(self) -> str:
         """One SMT-LIB term, without `let`."""
         return self._as_expression().smt2

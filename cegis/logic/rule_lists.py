@@ -13,7 +13,7 @@ from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, any_of, const
 from cegis.logic.points import to_values
 from cegis.logic.programs import Program, smt_join
-from cegis.logic.types import BOOL, Type, Value
+from cegis.logic.types import BOOL, Nullable, Type, Value
 from cegis.runtime.errors import InputError
 
 Form = Literal["dl", "dnf", "cnf"]
@@ -121,7 +121,15 @@ class RuleList(FieldProgram):
         return sum(tests_in(box) for box, _ in self.rules)
 
     @property
+    def has_smt2(self) -> bool:
+        """No sort of numbers has null."""
+        outcomes = {self.default, *(code for _, code in self.rules)}
+        return not (isinstance(self.type, Nullable) and self.type.null in outcomes)
+
+    @property
     def smt2(self) -> str:
+        if not self.has_smt2:
+            raise InputError("no one SMT-LIB term gives both numbers and null; emit it as smt2")
         terms = [
             smt_join("and", [smt_test(f, t) for f, t in zip(self.signature, box, strict=True) if t])
             for box, _ in self.rules

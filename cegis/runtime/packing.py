@@ -19,7 +19,7 @@ def _own_modules(plugin: object) -> list[ModuleType]:
     """The modules behind a plug-in that are not installed."""
     installed = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
     names = {kind.__module__ for kind in type(plugin).__mro__} - {"builtins"}
-    if inspect.isfunction(plugin):
+    if inspect.isfunction(plugin) or inspect.isclass(plugin):
         names.add(plugin.__module__)
     modules = [sys.modules.get(name) for name in sorted(names) if not name.startswith("cegis.")]
     return [m for m in modules if m and not str(getattr(m, "__file__", "")).startswith(installed)]
@@ -42,9 +42,17 @@ def pack(value: object, plugins: Iterable[object] = ()) -> bytes:
 
 def identity(plugin: Plugin) -> dict[str, Any]:
     """What must be unchanged for two runs to count as runs of the same plug-in."""
-    found: dict[str, Any] = {"name": plugin.name, "settings": plugin.settings()}
+    return {"name": plugin.name, "settings": plugin.settings(), **source_hashes(plugin)}
+
+
+def source_hashes(plugin: object) -> dict[str, str]:
+    """Of the user's own modules behind an object, a class or a function."""
+    found = {}
+    definition: Any = (
+        plugin if inspect.isfunction(plugin) or inspect.isclass(plugin) else type(plugin)
+    )
     for module in _own_modules(plugin):
         with suppress(OSError, TypeError):  # typed at a prompt, so it has no source
-            source = inspect.getsource(type(plugin) if module.__name__ == "__main__" else module)
+            source = inspect.getsource(definition if module.__name__ == "__main__" else module)
             found[f"sha256 of {module.__name__}"] = hashlib.sha256(source.encode()).hexdigest()
     return found

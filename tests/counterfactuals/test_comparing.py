@@ -1,5 +1,7 @@
 """The three protocols side by side, with a user's learner and oracle."""
 
+import pytest
+
 import cegis
 from cegis.experiments import Experiment, compare, report_comparison
 
@@ -50,6 +52,20 @@ def test_every_call_is_counted_under_its_kind(tmp_path):
         min(row["queries"] for row in made.rows() if row["aware"] is mode) for mode in (True, False)
     ]
     assert abs(best["ratio"]["value"] - fewest[0] / fewest[1]) < 1e-9
+
+
+def test_rows_of_an_edited_oracle_are_not_mixed_with_old_ones(tmp_path):
+    module = tmp_path / "edited_oracle.py"
+    module.write_text(OWN)
+    (tmp_path / "t.cegis").write_text("inputs a b\noutputs y\nrequire y == (a & b)")
+    settings = {"specs": tmp_path / "t.cegis", "rules": "smallest", "seeds": 1}
+    experiment = Experiment(**settings, oracles=f"{module}:service")
+    compare(experiment, tmp_path / "out", report=False)
+    module.write_text(f"{OWN}\nCHANGED = True\n")
+    with pytest.raises(cegis.InputError, match="service has changed"):
+        compare(experiment, tmp_path / "out", report=False)
+    with pytest.raises(cegis.InputError, match="width"):
+        compare(Experiment(**settings, protocols="contrast", width=2), tmp_path / "other")
 
 
 def test_the_default_finds_one_box_blind_in_as_few_queries_as_occam():

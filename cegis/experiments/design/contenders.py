@@ -14,7 +14,7 @@ from cegis.core.synthesizer import Synthesizer
 from cegis.experiments.design.experiment import Experiment
 from cegis.oracles.teaching import Teaching
 from cegis.runtime.errors import InputError
-from cegis.runtime.packing import identity, pack
+from cegis.runtime.packing import identity, pack, source_hashes
 from cegis.runtime.plugins import Plugin, load_attribute, load_plugin
 from cegis.synthesis.policies import get_policy
 from cegis.synthesis.synthesizers.registry import get_synthesizer
@@ -122,7 +122,10 @@ def contenders_of(experiment: Experiment) -> tuple[list[Contender], dict[str, An
     learners = by_name((given for given in experiment.learners if given not in named), _learner)
     if learners:
         definitions["learner definitions"] = {n: identity(p) for n, p in learners.items()}
-    contenders += _other_protocols(experiment, learners)
+    oracles = _oracles(experiment)
+    if oracles:
+        definitions["oracle definitions"] = {n: source_hashes(o) for n, o in oracles.items()}
+    contenders += _other_protocols(experiment, learners, oracles)
     if not contenders:
         raise InputError("nothing to compare: name a rule and a mode, or a learner")
     return contenders, definitions
@@ -134,16 +137,30 @@ def _learner(given: Any) -> Any:
     return load_plugin(given, ContrastLearner, "learner")  # type: ignore[type-abstract]
 
 
-def _other_protocols(experiment: Experiment, learners: dict[str, Any]) -> Iterator[Contender]:
+def _oracles(experiment: Experiment) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for given in experiment.oracles:
+        make = load_attribute(given) if isinstance(given, str) else given
+        name = getattr(make, "__name__", type(make).__name__)
+        if found.setdefault(name, make) is not make:
+            raise InputError(f"two oracles are called {name!r}; rename one")
+    return found
+
+
+def _other_protocols(
+    experiment: Experiment, learners: dict[str, Any], oracles: dict[str, Any]
+) -> Iterator[Contender]:
     """Each holds the keywords of its synthesis, and under `oracle` what makes a user's oracle."""
     runs: dict[str, dict[str, Any]] = {}
     if "contrast" in experiment.protocols:
         runs["contrast"] = {"protocol": "contrast"}
     for name, learner in learners.items():
         runs[_short(name, learners)] = {"protocol": "contrast", "learner": learner}
-    for given in experiment.oracles:
-        make = load_attribute(given) if isinstance(given, str) else given
-        runs[f"oracle {getattr(make, '__name__', type(make).__name__)}"] = {"oracle": make}
+    for name, make in oracles.items():
+        runs[f"oracle {name}"] = {"oracle": make}
+    is_bounded = experiment.width is not None or experiment.max_size is not None
+    if is_bounded and (runs or "membership" in experiment.protocols):
+        raise InputError("width and max_size bound only the equivalence protocol's own runs")
     for (name, keywords), mode in product(runs.items(), dict.fromkeys(experiment.modes)):
         packed = pack(keywords | {"blind": mode == "blind"}, keywords.values())
         yield Contender(name=f"{name}, {mode}", packed=packed)

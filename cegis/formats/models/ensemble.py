@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from cegis.formats.limits import MAX_LEAF_CELLS
 from cegis.formats.models.libraries import RawModel, RawTree, read_trees
 from cegis.logic.fields import Field, Signature
 from cegis.logic.rule_lists import RuleList
@@ -16,7 +17,6 @@ from cegis.logic.types import BOOL, Enum, Float, Number, Type
 from cegis.runtime.errors import InputError
 from cegis.solvers.intervals import Intervals, as_array
 
-MAX_LEAF_CELLS = 100_000_000  # leaves times fields: 800 MB
 CLOSE_VOTE = 1e-3  # scores so near are left to the model's own arithmetic
 _TRIAL_POINTS = 256
 

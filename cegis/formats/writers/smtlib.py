@@ -1,5 +1,7 @@
 """SMT-LIB definitions over Bool, Int, Real, String and bit-vectors; and SyGuS problems."""
 
+from collections.abc import Callable
+
 from attrs import evolve
 
 from cegis.formats.naming import renaming_comments
@@ -13,7 +15,7 @@ from cegis.logic.names import SMT_RESERVED, smt_symbol
 from cegis.logic.programs import NormalForm, Program
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import Nullable
+from cegis.logic.types import BOOL, Nullable, Type
 
 _QUOTABLE = rf"(?!(?:{SMT_RESERVED})$)[^|\\\x00-\x1f]+"
 
@@ -33,9 +35,25 @@ def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
     for output, program in programs.items():
         signature = signatures[output]
         parameters = " ".join(_parameter(inputs[field.name], field) for field in signature)
-        head = f"{smt_symbol(functions[output])} ({parameters}) {smt_sort(program.type)}"
-        lines.append(f"(define-fun {head} {_body(program, inputs)})")
+        for symbol, part in _parts(functions[output], program).items():
+            head = f"{symbol} ({parameters}) {smt_sort(part.type)}"
+            lines.append(f"(define-fun {head} {_body(part, inputs)})")
     return lines_text(lines)
+
+
+def _parts(name: str, program: Program) -> dict[str, Program]:
+    """A number that may be null is two functions: its value, and whether it is null."""
+    if not (isinstance(program, RuleList) and isinstance(program.type, Nullable)):
+        return {smt_symbol(name): program}
+    null = program.type.null
+    value = _recoded(program, program.type.base, lambda code: 0 if code == null else code)
+    is_null = _recoded(program, BOOL, lambda code: int(code == null))
+    return {smt_symbol(name): value, smt_null(name): is_null}
+
+
+def _recoded(program: RuleList, type: Type, recode: Callable[[int], int]) -> RuleList:
+    rules = tuple((box, recode(code)) for box, code in program.rules)
+    return evolve(program, type=type, rules=rules, default=recode(program.default))
 
 
 def _parameter(name: str, field: Field) -> str:

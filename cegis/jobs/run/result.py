@@ -70,7 +70,7 @@ class OutputResult:
             "name": self.name,
             "status": self.status,
             "program": None if program is None else str(program),
-            "smt2": None if program is None else program.smt2,
+            "smt2": program.smt2 if program is not None and program.has_smt2 else None,
             "size": self.size,
             "literals": None if program is None else program.literals,
             "minimal": self.minimal,

@@ -217,7 +217,8 @@ class Original(ABC):
         return str(self.program(output, edits))
 
     def smt2(self, output: str, edits: Sequence[Edit]) -> str | None:
-        return self.program(output, edits).smt2
+        program = self.program(output, edits)
+        return program.smt2 if program.has_smt2 else None
 
     def conflicts(self, edits: Sequence[Edit]) -> Iterator[int]:
         """Points at which rules that must agree do not."""

@@ -97,7 +97,7 @@ class TextOriginal(Original):
 
     def smt2(self, output: str, edits: Sequence[Edit]) -> str | None:
         if not isinstance(program := self.program(output, edits), FieldExpression):
-            return program.smt2
+            return program.smt2 if program.has_smt2 else None
         text, fields = self.written(output, edits), self.signature
         try:
             read = TextOriginal(text, self._source, fields, self.outputs, [output], self._parse)
