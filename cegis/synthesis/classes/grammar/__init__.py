@@ -1,4 +1,4 @@
-"""Programs that derive from a grammar. docs/reference/sygus.md describes the methods."""
+"""Programs that derive from a grammar. docs/explanation/minimality.md has the methods."""
 
 from cegis.synthesis.classes.grammar.members import GrammarClass
 
