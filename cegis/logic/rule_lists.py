@@ -189,3 +189,12 @@ class FieldExpression(FieldProgram):
 
     def __str__(self) -> str:
         return self.text
+
+
+def program_of(
+    signature: Signature, type: Type, codes: Mapping[int, Formula], source: str
+) -> FieldExpression:
+    """The program that has each code where its formula holds."""
+    places = reversed(range(type.width))
+    bits = tuple(any_of(f for code, f in codes.items() if code >> place & 1) for place in places)
+    return FieldExpression(signature, type, bits, f"<{source}>")

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
-from cegis.formats.dmn.composition import Composition, program_of
+from cegis.formats.dmn.composition import Composition
 from cegis.formats.dmn.selection import Selection
 from cegis.formats.feel.checks import ANY
 from cegis.formats.tables.candidates import aligned, lacking, needed, values_given, widened_spec
@@ -18,6 +18,7 @@ from cegis.formats.text import shown
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, Formula
 from cegis.logic.programs import Expression, Program
+from cegis.logic.rule_lists import program_of
 from cegis.logic.spec import Spec
 from cegis.logic.types import Value, value_text
 from cegis.runtime.errors import InputError, close_match

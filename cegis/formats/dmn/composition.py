@@ -21,10 +21,10 @@ from cegis.formats.tables.rule_table import Draft
 from cegis.formats.tables.rules import signature_of
 from cegis.formats.text import shown
 from cegis.logic.fields import Field, Signature
-from cegis.logic.formula import Formula, any_of
-from cegis.logic.rule_lists import FieldExpression
+from cegis.logic.formula import Formula
+from cegis.logic.rule_lists import program_of
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Type, Value, without_null
+from cegis.logic.types import BOOL, Value, without_null
 from cegis.runtime.errors import InputError
 
 Results = dict[str, dict[Value, Formula]]  # by output: where it has each value
@@ -181,12 +181,3 @@ def _outputs_of(
     if len(keys) == 1:
         return {keys[0] if is_short else name: cases}
     return {key if is_short else f"{name}.{key}": member(cases, key) for key in keys}
-
-
-def program_of(
-    signature: Signature, type: Type, codes: Mapping[int, Formula], source: str
-) -> FieldExpression:
-    """The program that has each code where its formula holds."""
-    places = reversed(range(type.width))
-    bits = tuple(any_of(f for code, f in codes.items() if code >> place & 1) for place in places)
-    return FieldExpression(signature, type, bits, f"<{source}>")

@@ -17,7 +17,7 @@ from cegis.formats.functions.fields import owner_of
 from cegis.formats.functions.inputs import Parameters
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Compound, Labels, Outcome
-from cegis.formats.functions.programs import program_of, stating, type_of
+from cegis.formats.functions.programs import labelled_program, stating, type_of
 from cegis.formats.functions.reading import OUTPUT, Reading, read_alone, read_together
 from cegis.formats.functions.room import Room, constants_of
 from cegis.formats.functions.texts import parameter_of
@@ -139,7 +139,7 @@ def programs_for(code: Code, spec: Spec) -> dict[str, Program]:
                         f"it gives {value}, but the spec's {name} is {type}", code.source
                     )
                 cases[value] = where
-        programs[name] = program_of(spec.signature, type, cases, code.source)
+        programs[name] = labelled_program(spec.signature, type, cases, code.source)
         if spec.signature.is_bits:
             programs[name] = Expression(spec.inputs, programs[name].formula)
     return programs
@@ -257,7 +257,7 @@ def _aligned(
         type = type_of(list(known))
         for programs, cases, source in ((wanted, expected, names[0]), (given, actual, names[1])):
             labelled = {labels.of(outcome): where for outcome, where in cases.items()}
-            programs[name] = program_of(signature, type, labelled, source)
+            programs[name] = labelled_program(signature, type, labelled, source)
         bits = [call(bit, args) for bit in reversed(Field(name, type).bits)]
         options = [free]
         for outcome, where in expected.items():

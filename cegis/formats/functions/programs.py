@@ -6,8 +6,8 @@ from typing import Any
 from attrs import evolve
 
 from cegis.logic.fields import Signature
-from cegis.logic.formula import Formula, any_of
-from cegis.logic.rule_lists import FieldExpression
+from cegis.logic.formula import Formula
+from cegis.logic.rule_lists import FieldExpression, program_of
 from cegis.logic.spec import Spec
 from cegis.logic.types import (
     BOOL,
@@ -21,13 +21,11 @@ def type_of(labels: Sequence[Value]) -> Type:
     return BOOL if all(isinstance(label, bool) for label in labels) else Enum(tuple(labels))
 
 
-def program_of(
+def labelled_program(
     signature: Signature, type: Type, cases: Mapping[Value, Formula], source: str
 ) -> FieldExpression:
     codes = {type.code(label): where for label, where in cases.items()}
-    places = reversed(range(type.width))
-    bits = tuple(any_of(f for code, f in codes.items() if code >> place & 1) for place in places)
-    return FieldExpression(signature, type, bits, f"<{source}>")
+    return program_of(signature, type, codes, source)
 
 
 def stating(signature: Signature, programs: Mapping[str, FieldExpression], **details: Any) -> Spec:

@@ -6,12 +6,13 @@
 5
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
+from math import inf
 from typing import Any
 
-from attrs import evolve, frozen
+from attrs import Factory, evolve, frozen
 
 from cegis.formats.functions.domains import SPECIALS, declared
 from cegis.formats.functions.fields import (
@@ -23,7 +24,7 @@ from cegis.formats.functions.inputs import Domains, Parameters, Run, first_domai
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Ending, Labels, Outcome
 from cegis.formats.functions.paths import Exit
-from cegis.formats.functions.programs import program_of, stating, type_of
+from cegis.formats.functions.programs import labelled_program, stating, type_of
 from cegis.formats.functions.room import Room, signature_for
 from cegis.formats.functions.translation import Translation
 from cegis.formats.functions.values import Place
@@ -55,6 +56,7 @@ class Reading:
     domains: Domains
     endings: Sequence[Ending]  # over the bits of the fields, in the order of the source
     run: Run
+    nan_as: Mapping[str, float] = Factory(dict)  # for a NaN that is left out, an infinity like it
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(None), ()  # a worker process needs only the formulas
@@ -107,13 +109,14 @@ class Reading:
         type = self.translation.field(name).type
         type = without_null(type) if words else type
         is_open = type.is_dense or type.is_open
-        return " or ".join(
-            [_WORDS.get(domain.kind, "any number") if is_open else str(type), *words]
-        )
+        values = _WORDS.get(domain.kind, "any number") if is_open else str(type)
+        return " or ".join([values, *words]) + (", but not nan" if name in self.nan_as else "")
 
     def program(self, labels: Labels, type: Type | None = None) -> FieldExpression:
         cases = {labels.of(outcome): where for outcome, where in self.cases.items()}
-        return program_of(self.signature, type or type_of(list(cases)), cases, self.code.source)
+        return labelled_program(
+            self.signature, type or type_of(list(cases)), cases, self.code.source
+        )
 
     def spec(self) -> Spec:
         program = self.program(Labels())
@@ -144,18 +147,19 @@ def read_alone(code: Code, room: Room | None = None) -> Reading:
     """A NaN is left out where it only does what a very small or a very large number does."""
     (reading,) = read_together([code], room)
     kept = {field.name for field in (room or Room()).fields}
-    domains = {
-        name: evolve(domain, specials=domain.specials - {"nan"})
-        if "nan" in domain.specials and special_name(name) not in kept and _is_idle(reading, name)
-        else domain
-        for name, domain in reading.domains.items()
-    }
-    if domains == reading.domains or (room and room.closed):
+    domains, nan_as = dict(reading.domains), {}
+    for name, domain in reading.domains.items():
+        may_go = "nan" in domain.specials and special_name(name) not in kept
+        if may_go and (infinity := _end_like_nan(reading, name)):
+            domains[name] = evolve(domain, specials=domain.specials - {"nan"})
+            nan_as[name] = infinity
+    if not nan_as or (room and room.closed):
         return reading
-    return _read([code], [Parameters(code.function)], domains, room or Room())[0]
+    (reading,) = _read([code], [Parameters(code.function)], domains, room or Room())
+    return evolve(reading, nan_as=nan_as)
 
 
-def _is_idle(reading: Reading, name: str) -> bool:
+def _end_like_nan(reading: Reading, name: str) -> float | None:
     cases = list(reading.cases.values())
     number, special = map(reading.translation.field, (name, special_name(name)))
 
@@ -163,12 +167,12 @@ def _is_idle(reading: Reading, name: str) -> bool:
         return {bit: const(code >> place & 1) for place, bit in enumerate(reversed(field.bits))}
 
     as_nan = substitute(cases, at(special, special.code("nan")))
-    for end in (0, without_null(number.type).count - 1):
+    for infinity, end in ((-inf, 0), (inf, without_null(number.type).count - 1)):
         as_end = substitute(cases, at(special, special.code(ORDINARY)) | at(number, end))
         differs = any_of(one ^ other for one, other in zip(as_nan, as_end, strict=True))
         if not reading.translation.is_possible(differs):
-            return True
-    return False
+            return infinity
+    return None
 
 
 def _closed_domains(side: Parameters, signature: Signature) -> Domains:

@@ -21,6 +21,7 @@ from cegis.formats.writers.dialect import (
     integer_range,
     is_named,
     signatures_of,
+    stand_ins_for_nan,
     tested_names,
     value_names,
     value_notes,
@@ -110,6 +111,9 @@ def _code(spec: Spec, programs: Programs, name: str | None, storage: str) -> lis
         lines.append(f"{storage}{types[result]} {functions[output]}({parameters}) {{")
         tested = tested_names(program)
         lines += [f"    (void){inputs[name]};" for name in signature.names if name not in tested]
+        for own, infinity in stand_ins_for_nan(spec, program).items():
+            huge = "-1e308" if infinity < 0 else "1e308"
+            lines.append(f"    if ({inputs[own]} != {inputs[own]}) {inputs[own]} = {huge}; // NaN")
         lines += [*_statements(program, result, _C(inputs, enums)), "}"]
     return lines
 

@@ -215,3 +215,9 @@ def value_notes(field: Field, names: list[str]) -> list[str]:
     values = (str(field.type.value(code)) for code in range(field.type.count))
     pairs = zip(values, names, strict=True)
     return renaming_comments(((v, n) for v, n in pairs if not n.endswith(f"_{v.upper()}")), "//")
+
+
+def stand_ins_for_nan(spec: Spec, program: Program) -> dict[str, float]:
+    """Rules do not mention a NaN that the source function treats as it does an infinity."""
+    known = spec.function.nan_as if spec.function else {}
+    return {name: known[name] for name in sorted(tested_names(program)) if name in known}

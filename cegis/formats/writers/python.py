@@ -6,7 +6,13 @@ from typing import TypeGuard
 from cegis.formats.naming import renaming_comments
 from cegis.formats.writers import keywords
 from cegis.formats.writers.common import Programs, banner, function_names, lines_text, spellings
-from cegis.formats.writers.dialect import Dialect, fields_in, signatures_of, tested_names
+from cegis.formats.writers.dialect import (
+    Dialect,
+    fields_in,
+    signatures_of,
+    stand_ins_for_nan,
+    tested_names,
+)
 from cegis.logic.boxes import Span, Test
 from cegis.logic.fields import Field, Signature
 from cegis.logic.nulls import split_null
@@ -33,7 +39,7 @@ from cegis.runtime.errors import InputError
 _LINE = 100  # characters
 _USED = frozenset({"int", "float", "str", "tuple", "list", "cache", "Literal"})
 _ADDRESS_NAMES = ("IPv4Address", "IPv6Address", "ip_address", "ip_network")
-_RESERVED = keywords.PYTHON | _USED | {"round", "array", *_ADDRESS_NAMES}
+_RESERVED = keywords.PYTHON | _USED | {"round", "array", "isnan", *_ADDRESS_NAMES}
 
 
 class _Python(Dialect):
@@ -96,14 +102,16 @@ def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
     # Python would take a comment on line 2 that holds `coding=` for the file's encoding.
     lines = [banner("#"), '"""Each function computes one output."""']
     lines += renaming_comments([*inputs.items(), *functions.items()])
-    lines += _preamble(fields, programs)
+    nans = {output: stand_ins_for_nan(spec, program) for output, program in programs.items()}
+    lines += _preamble(fields, programs, has_nans=any(nans.values()))
     for output, program in programs.items():
         lines += ["", ""]
-        lines += _function(functions[output], signatures[output], program, _Python(inputs))
+        signature = signatures[output]
+        lines += _function(functions[output], signature, program, _Python(inputs), nans[output])
     return lines_text(lines)
 
 
-def _preamble(fields: list[Field], programs: Programs) -> list[str]:
+def _preamble(fields: list[Field], programs: Programs, *, has_nans: bool) -> list[str]:
     annotations = [_parameter_annotation(field.type) for field in fields]
     annotations += [_annotation(program.type) for program in programs.values()]
     mentioned = " ".join(annotations)
@@ -114,6 +122,8 @@ def _preamble(fields: list[Field], programs: Programs) -> list[str]:
     if has_addresses:
         used = [name for name in _ADDRESS_NAMES if name.islower() or name in mentioned]
         lines += ["from functools import cache", f"from ipaddress import {', '.join(used)}"]
+    if has_nans:
+        lines.append("from math import isnan")
     if "Literal[" in mentioned:
         lines.append("from typing import Literal")
     if has_addresses:
@@ -121,7 +131,9 @@ def _preamble(fields: list[Field], programs: Programs) -> list[str]:
     return ["", *lines] if lines else []
 
 
-def _function(name: str, signature: Signature, program: Program, dialect: Dialect) -> list[str]:
+def _function(
+    name: str, signature: Signature, program: Program, dialect: Dialect, nans: dict[str, float]
+) -> list[str]:
     parameters = [f"{dialect.names[f.name]}: {_parameter_annotation(f.type)}" for f in signature]
     result = _annotation(program.type)
     lines = [f"def {name}({', '.join(parameters)}) -> {result}:"]
@@ -130,6 +142,10 @@ def _function(name: str, signature: Signature, program: Program, dialect: Dialec
     tested = tested_names(program)
     for field in signature:
         own = dialect.names[field.name]
+        if field.name in nans:
+            guard = f"{own} is not None and " if isinstance(field.type, Nullable) else ""
+            lines.append(f"    if {guard}isnan({own}):  # as the source treats it")
+            lines.append(f'        {own} = float("{nans[field.name]}")')
         if isinstance(field.type, Address):
             lines.append(f"    {own} = ip_address({own})")
         elif isinstance(field.type, Float) and field.name in tested:
