@@ -72,7 +72,9 @@ class History:
     @property
     def version_space(self) -> list[Program]:
         """The members of the class that agree with all that is known."""
-        members = self.program_class.listed() if self._standing is None else self._standing
+        members = self._standing
+        if members is None:
+            members = self.program_class.listed(self.budget)
         known = self.knowledge
         if known.table is None or self.program_class.type != BOOL:
             members = [member for member in members if known.refute(member) is None]

@@ -113,9 +113,14 @@ class ProgramClass(Plugin):
             raise InputError(f"{self.name} must give values of {self.type}, not {program.type}")
         return program
 
-    def listed(self) -> list[Program]:
+    def listed(self, budget: Budget = UNLIMITED) -> list[Program]:
         """The members of at most `max_size`."""
-        return [m for m in self._listing() if self.max_size is None or m.size <= self.max_size]
+        found = []
+        for member in self._listing():
+            budget.check()
+            if self.max_size is None or member.size <= self.max_size:
+                found.append(member)
+        return found
 
     def fit_labels(
         self, labels: Mapping[int, Any], budget: Budget, max_size: int | None

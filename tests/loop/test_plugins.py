@@ -273,3 +273,18 @@ def test_an_accepted_program_outlasts_a_check_that_runs_out_of_time():
     ):
         result = cegis.synthesize("a | b", minimize=False)
     assert str(result["y0"].program) == "a | b" and "second check" in result.warnings[0]
+
+
+def test_a_check_refuses_a_typed_field_in_place_of_a_bit():
+    with pytest.raises(cegis.InputError, match="names of bits"):
+        cegis.check_rule("smallest", inputs=["kg: 0..7"])
+
+
+def test_listing_the_version_space_keeps_the_time_limit():
+    class First(cegis.Synthesizer):
+        def propose(self, history):
+            return history.version_space[0]
+
+    result = cegis.synthesize("a & b | c & d | e", synthesizer=First, timeout=0.2)
+    assert result.status == "unknown"
+    assert "time" in result.outputs[0].reason  # and not that there are too many members

@@ -149,7 +149,8 @@ def notes_on(summary: Summary) -> list[str]:
     if any(line.optimum is not None for line in lines):
         notes.append(
             "The optimum is how many queries the best possible learner needs for its hardest "
-            "target, if it knows the family or class. Read it beside max, which it does not bound."
+            "target, if it knows the family or class. Read it beside max, which it does not bound. "
+            "A blind learner may rule out only the targets that the counterexamples contradict."
         )
     if set(summary.statuses) - {"solved"}:
         notes.append(

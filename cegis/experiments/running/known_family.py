@@ -11,7 +11,7 @@ from cegis.core.knowledge import Knowledge
 from cegis.core.program_class import Improvement, ProgramClass
 from cegis.experiments.design.candidates import MAX_LISTED_INPUTS, MAX_MEMBERS, Candidates
 from cegis.logic.programs import Program
-from cegis.runtime.budget import Budget
+from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import CegisError
 from cegis.solvers.sample import Sample
 from cegis.synthesis.classes.registry import make_class
@@ -39,7 +39,7 @@ class KnownFamily(ProgramClass):
             )
         return members
 
-    def listed(self) -> list[Program]:
+    def listed(self, budget: Budget = UNLIMITED) -> list[Program]:
         return self.members()
 
     def contains(self, program: Program) -> bool:

@@ -56,6 +56,8 @@ def check_rule(rule: str | Rule, *, inputs: Sequence[str] = ("a", "b", "c", "d")
 def check_inputs(inputs: Sequence[str]) -> tuple[str, ...]:
     if not 0 < len(set(inputs)) == len(inputs) <= _MAX_INPUTS:
         raise InputError(f"a check takes 1 to {_MAX_INPUTS} distinct inputs")
+    if any(":" in name for name in inputs):
+        raise InputError("a check takes the names of bits, such as a,b,c, and no typed fields")
     return tuple(inputs)
 
 
