@@ -186,7 +186,7 @@ def _read(
     draft = None if file is None else file.draft(spec, table)
     if spec.table is None:
         return spec, draft
-    from cegis.formats.tables.candidates import beside
+    from cegis.formats.widening import beside
 
     if file is not None and file.format in ("cegis", "json"):
         text = decode(file.data, file.source)

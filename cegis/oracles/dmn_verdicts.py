@@ -12,8 +12,9 @@ from cegis.formats.candidates import CandidateFile, programs_of_table
 from cegis.formats.dmn.caveats import Caveats, caveats_of
 from cegis.formats.dmn.comparison import programs_for, selection_of, spec_of
 from cegis.formats.dmn.computed import telling_apart
-from cegis.formats.tables.candidates import beside, is_composed, table_for
+from cegis.formats.tables.candidates import is_composed, table_for
 from cegis.formats.tables.rule_table import Draft
+from cegis.formats.widening import beside
 from cegis.logic.boxes import Test, among
 from cegis.logic.formula import TRUE, Formula, all_of, any_of, iff
 from cegis.logic.names import quote

@@ -116,12 +116,13 @@ def test_rows_and_names_of_pandas():
 
 
 def test_at_a_deadline_it_gives_the_best_so_far_with_a_bound(monkeypatch):
-    def out_of_time(self, budget):
+    def out_of_time(*args):
         raise Stopped("time limit reached")
 
     model, _ = fitted("sklearn.ensemble:GradientBoostingClassifier", 2)
     exact = [cegis.Verifier(model).contrast(row) for row in GRID[::25]]
     monkeypatch.setattr("cegis.oracles.contrast.milp.LeafProgram.solve", out_of_time)
+    monkeypatch.setattr("cegis.oracles.contrast.ensembles.probed", out_of_time)
     hurried = [cegis.Verifier(model).contrast(row) for row in GRID[::25]]
     bounded = [
         (h, e)

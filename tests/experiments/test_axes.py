@@ -74,7 +74,7 @@ def test_a_ratio_is_taken_within_one_synthesizer(comparison):
         expected = statistics.geometric_mean(a / b for a, b in zip(ours, theirs, strict=True))
         (line,) = (line for line in lines if line["policy"] == f"smallest, blind ({name})")
         assert line["against_baseline"]["value"] == pytest.approx(expected)
-    (table,) = verdict_tables(comparison._summary)
+    table, _ = verdict_tables(comparison._summary)
     assert table.header == ["ratio", *SYNTHESIZERS, "verdict"]
     assert [row[0] for row in table.rows] == [
         "smallest, aware / random",

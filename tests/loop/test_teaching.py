@@ -50,6 +50,7 @@ def test_a_straying_oracle_causes_no_false_verdict(table, rule, own, fidelity, m
 def test_straying_costs_queries_and_its_log_is_not_trusted_without_it(tmp_path):
     spec, log = ROOT / "specs" / "comparator.cegis", tmp_path / "log"
     strayed = cegis.synthesize(spec, oracle_rule="random", log=log)
-    assert strayed.queries > cegis.synthesize(spec).queries and "blind" in strayed.warnings[0]
+    assert strayed.queries > cegis.synthesize(spec).queries
+    assert "break its rule" in strayed.warnings[0]
     with pytest.raises(cegis.InputError, match="cannot resume"):
         cegis.synthesize(spec, resume=log)

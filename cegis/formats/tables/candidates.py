@@ -1,7 +1,6 @@
 """A rule table as the candidate for a spec, and one signature for a table and its candidate."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from attrs import evolve
 
@@ -20,18 +19,10 @@ from cegis.logic.types import Type, Value, without_null
 from cegis.runtime.errors import InputError, close_match
 from cegis.solvers.choose import engine_for
 
-_NUMBER = re.compile(r"(?<![\w.])-?[0-9]{1,40}(?:\.[0-9]{1,40})?|(?<=\.\.)-?[0-9.]+")
 
-
-def beside(spec: Spec, candidate: Draft | str) -> Spec:
-    """The spec of a rule table, with room for all that another table or a text mentions."""
+def table_beside(spec: Spec, draft: Draft | None, numbers: Collection[str]) -> Spec:
+    """The spec of a rule table, with room for all that another table mentions, or for numbers."""
     old = spec.table
-    numbers = set(_NUMBER.findall(candidate)) if isinstance(candidate, str) else set()
-    draft = None if isinstance(candidate, str) else candidate
-    if is_composed(spec, draft):
-        from cegis.formats.dmn import comparison
-
-        return comparison.beside(spec, draft, numbers)
     if not isinstance(old, RuleTable):
         return spec
     if draft is None:

@@ -16,7 +16,7 @@ from cegis.formats.tables.columns import Column, Role, parse_header
 from cegis.formats.tables.observations import Observations
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.outcomes import is_bits
-from cegis.formats.tables.reader import parse_draft
+from cegis.formats.tables.reader import parse_draft, parse_layout
 from cegis.formats.tables.rule_table import RuleTable
 from cegis.formats.tables.rules import rule_table, signature_of
 from cegis.formats.tables.vocabularies.bits import TICKS
@@ -98,6 +98,8 @@ class _Table:
             draft = parse_draft(text, "csv", "<result>", TableOptions())
             if draft.order is not None or len(draft.lines) != len(self.rows):
                 return False
+            if self._looks_like_data(text):
+                return False
             alone = signature_of([draft])
             table = rule_table(draft, self.signature)
         except InputError:
@@ -110,6 +112,12 @@ class _Table:
         read = [*table.rows, *filter(None, [table.default])]
         outcomes = [values_of(self.outputs, codes) for _, codes in self.rows]
         return outcomes == [values_of(table.outputs, row.outcomes) for row in read]
+
+    def _looks_like_data(self, text: str) -> bool:
+        """Among observations, a `-` that the source spelled for "any" would mean "missing"."""
+        if self.signature.is_bits or all(all(box) for box, _ in self.rows):
+            return False
+        return not parse_layout(text, "csv", "<result>", TableOptions()).holds_rules
 
     def _source(self, name: str) -> Column | None:
         table = self.spec.table

@@ -5,7 +5,7 @@ from attrs import evolve
 from cegis.formats.dmn.caveats import Caveats, caveats_of
 from cegis.formats.dmn.comparison import joint_specs
 from cegis.formats.dmn.computed import telling_apart
-from cegis.formats.tables.candidates import beside
+from cegis.formats.widening import beside
 from cegis.jobs.diff.result import Change, DiffResult
 from cegis.logic.fields import Signature
 from cegis.logic.spec import Spec

@@ -43,7 +43,7 @@ def read_original(
     from cegis.synthesis.edits.text import TextOriginal
 
     if spec.table is not None:
-        from cegis.formats.tables.candidates import beside
+        from cegis.formats.widening import beside
 
         spec = beside(spec, text)
 
@@ -57,11 +57,11 @@ def read_original(
 def _table(
     file: CandidateFile, text: str, spec: Spec, wanted: Sequence[str], options: Mapping[str, Any]
 ) -> tuple[Spec, Original]:
-    from cegis.formats.tables.candidates import beside
     from cegis.formats.tables.columns import matching
     from cegis.formats.tables.grid.markdown import is_markdown
     from cegis.formats.tables.reader import candidate_draft
     from cegis.formats.tables.rules import rule_table
+    from cegis.formats.widening import beside
     from cegis.synthesis.edits.table import TableOriginal
 
     draft = candidate_draft(file.data, file.format, file.source, options, as_rules=True)
@@ -84,8 +84,9 @@ def _table(
 def _decision_table(
     file: CandidateFile, spec: Spec, wanted: Sequence[str], options: Mapping[str, Any]
 ) -> tuple[Spec, Original]:
-    from cegis.formats.tables.candidates import aligned, beside, is_composed, table_for
+    from cegis.formats.tables.candidates import aligned, is_composed, table_for
     from cegis.formats.tables.rules import rule_table
+    from cegis.formats.widening import beside
     from cegis.synthesis.edits.decision_table import DecisionOriginal
 
     draft = file.draft(spec, options)
