@@ -10,6 +10,7 @@ import argparse
 import json
 import pickle
 import subprocess
+import sys
 import time
 from statistics import geometric_mean, median
 
@@ -142,6 +143,7 @@ def main():
         cells += [f"{geometric_mean(own):.1f}", f"{min(own):.1f}"]
         if args.ocean and name.startswith("forest"):
             cells.append(f"{ocean_seconds(args.ocean, model, rows, labels, asked):.2f}")
+        print(name, *cells, file=sys.stderr)  # the peers can take minutes
         table.add_row(name, *cells)
     table.add_row("all rows", "", "", f"{geometric_mean(ratios):.1f}", f"{min(ratios):.1f}")
     Console(width=120).print(table)
