@@ -111,8 +111,10 @@ class FunctionOracle(Oracle):
 
     def _survey(self) -> Type:
         """Find out which values the function returns."""
-        listed: Iterable[int] = points.all_points(self._fields)
-        if not self.keeps_rule:
+        listed: Iterable[int]
+        if self.keeps_rule:
+            listed = points.all_points(self._fields)
+        else:
             rng, count = Random(0), pac_sample_size(self._epsilon, self._delta, _SURVEY_ROUND)
             listed = (self._fields.random_point(rng) for _ in range(count))
         self._labels.label(self._examples, UNLIMITED)

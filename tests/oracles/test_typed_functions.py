@@ -149,6 +149,14 @@ def test_a_file_says_that_it_was_only_sampled(name, tmp_path):
     )
 
 
+def test_the_values_of_a_wide_field_are_not_listed_to_find_the_results():
+    def size(n: Annotated[int, range(2**60)]):
+        return "small" if n < 2**59 else "large"
+
+    program = synthesize(FunctionOracle(size, epsilon=0.1))["y0"].program
+    assert (program([0]), program([2**60 - 1])) == ("small", "large")
+
+
 def test_results_that_are_not_declared_are_found(tmp_path):
     def discount(years: Annotated[int, range(30)]):
         return None if years < 1 else 5 if years < 10 else 20
