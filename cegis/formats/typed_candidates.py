@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from cegis.logic.boxes import Test, formula_of_test
 from cegis.logic.fields import Field, Signature
-from cegis.logic.formula import TRUE, Formula, substitute
+from cegis.logic.formula import FALSE, TRUE, Formula, any_of, substitute
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldExpression, program_of
 from cegis.logic.spec import Spec
@@ -39,6 +39,8 @@ def typed_programs_of(given: Spec, spec: Spec) -> dict[str, Program]:
         cases = substitute([group.requires(code) for code in group.allowed], reordered)
         codes = [_recoded(code, output.type, type) for code in group.allowed]
         only = dict(zip(codes, cases, strict=True))
+        if first := _recoded(0, output.type, type):  # elsewhere `program_of` would give code 0
+            only[first] = only.get(first, FALSE) | ~any_of(cases)
         programs[name] = program_of(theirs, type, only, given.source)
     return programs
 
