@@ -12,13 +12,13 @@ from cegis.cli.delivery import Delivery
 from cegis.cli.summary import counted, values_text
 from cegis.core.answers import Answer, Counterexample
 from cegis.formats.dmn.selection import Selection
+from cegis.formats.saving import as_saved
 from cegis.formats.tables.options import TableOptions
 from cegis.jobs.simplify.dmn import TableChange, simplify_model
 from cegis.logic.names import quote
 from cegis.oracles.dmn_verdicts import ModelCheck
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import write_atomically
-from cegis.synthesis.edits.reading import as_saved
 
 
 def amended(check: ModelCheck, answer: Answer, text: str, record: dict[str, Any]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from attrs import frozen
 
@@ -12,6 +12,14 @@ from cegis.logic.points import Cube
 from cegis.logic.types import Address, Bus, Type
 
 Span = tuple[int, int]  # codes, both ends included
+Kind = Literal["interval", "set", "prefix", "pattern"]
+
+
+def kind_of(type: Type) -> Kind:
+    """What a simple test of this type is."""
+    if isinstance(type, Address | Bus):
+        return "prefix" if isinstance(type, Address) else "pattern"
+    return "interval" if type.is_ordered else "set"
 
 
 @frozen(cache_hash=True)
@@ -105,6 +113,11 @@ def prefix(code: int, length: int, width: int) -> Cube:
     """The block of the codes that share this many leading bits with this one."""
     mask = ((1 << length) - 1) << (width - length)
     return Cube(mask, code & mask)
+
+
+def block_ends(type: Type, pattern: Cube) -> Span:
+    """No code that matches the pattern lies outside them."""
+    return pattern.value, min(pattern.value | pattern.mask ^ type.mask, type.count - 1)
 
 
 def box_holds(box: Box, codes: Iterable[int]) -> bool:

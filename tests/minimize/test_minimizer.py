@@ -116,7 +116,6 @@ def check_run(run, tables, cost, width, best):
         assert all(term.width <= (width or 99) for terms in covers.terms for term in terms)
         assert covers.lower_bound <= best[0]
         assert covers.minimal == (covers.lower_bound == rank(covers.terms, cost)[0])
-        assert not covers.tie_break_minimal or rank(covers.terms, cost) == best
     ranks = [rank(covers.terms, cost) for covers in run]
     assert ranks == sorted(ranks, reverse=True)
     for terms, labels in zip(run[-1].terms, tables, strict=True):
@@ -131,8 +130,9 @@ def test_finds_and_proves_the_optimum(holding, cost, size, outputs):
         width = rng.choice([None, None, 2, 3])
         tables, targets = zip(*(random_case(rng, size, width) for _ in range(outputs)), strict=True)
         run = list(minimize(size, targets, cost, width))
-        check_run(run, tables, cost, width, optimum(size, tables, cost, width))
-        assert run[-1].minimal and run[-1].tie_break_minimal
+        best = optimum(size, tables, cost, width)
+        check_run(run, tables, cost, width, best)
+        assert run[-1].minimal and rank(run[-1].terms, cost) == best
 
 
 @pytest.mark.parametrize("cost", ["terms", "literals"])
@@ -171,7 +171,7 @@ def test_the_two_costs_differ(holding, cost, max_terms, expected):
     target = target_of(5, TWO_COSTS, [cube("111--")])
     *_, last = minimize(5, [target], cost, max_terms=max_terms)
     assert set(last.terms[0]) == set(map(cube, expected))
-    assert last.minimal and last.tie_break_minimal
+    assert last.minimal
 
 
 @pytest.mark.parametrize("cost", ["terms", "literals"])
@@ -192,7 +192,8 @@ def test_a_cap_on_terms_holds_for_each_shared_output(cost):
         best = min(rank(covers, cost) for covers in product(*(choices(t, 1) for t in tables)))
         run = list(minimize(3, targets, cost, max_terms=1))
         check_run(run, tables, cost, None, best)
-        assert run[-1].tie_break_minimal and max(map(len, run[-1].terms)) <= 1
+        assert run[-1].minimal and rank(run[-1].terms, cost) == best
+        assert max(map(len, run[-1].terms)) <= 1
         binding += best != optimum(3, tables, cost, None)
     assert binding
 
@@ -212,7 +213,7 @@ def test_a_cap_on_terms_holds_for_each_shared_output(cost):
 def test_constants_and_dont_cares(holding, cost, labels, given, expected):
     *_, last = minimize(2, [target_of(2, labels, map(cube, given))], cost)
     assert last.terms == (tuple(map(cube, expected)),)
-    assert last.minimal and last.tie_break_minimal
+    assert last.minimal
 
 
 def test_wide_functions_cost_by_the_answer():
@@ -220,7 +221,7 @@ def test_wide_functions_cost_by_the_answer():
     split = [Cube(c.mask | 1 << 70, c.value | bit << 70) for c in pairs for bit in (0, 1)]
     *_, last = minimize(200, [Target(TRUE, tuple(split))])
     assert set(last.terms[0]) == set(pairs)
-    assert last.tie_break_minimal
+    assert last.minimal
 
 
 def wide_sample(size, count):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from cegis.formats.reading import read_table_bytes
+from cegis.formats.saving import as_saved
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import parse_draft
 from cegis.formats.tables.rule_table import RuleTable
@@ -22,7 +23,6 @@ from cegis.runtime.errors import InputError, close_match
 from cegis.runtime.files import StrPath, write_atomically
 from cegis.solvers.diagram import MAX_INPUTS, Space
 from cegis.solvers.sat_space import on_some_space
-from cegis.synthesis.edits.reading import as_saved
 
 if TYPE_CHECKING:
     from cegis.formats.dmn.reach import Reach

@@ -3,10 +3,10 @@
 import csv
 from collections.abc import Callable, Sequence
 
+from cegis.formats.saving import without_lines
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.formats.text import decode
 from cegis.runtime.errors import InputError
-from cegis.synthesis.edits.reading import without_lines
 
 
 def without_rules(data: bytes, format: str, table: RuleTable, rows: Sequence[Row]) -> bytes:

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache, reduce
 from operator import and_
 
-from cegis.logic.boxes import Box, Test, tests_in
+from cegis.logic.boxes import Box, Test, kind_of, tests_in
 from cegis.logic.fields import Field, Signature
 from cegis.logic.types import Type
 from cegis.runtime.budget import UNLIMITED
 from cegis.solvers.diagram import Diagram
-from cegis.synthesis.minimize.boxes.geometry import bounds, box_at, kind_of
+from cegis.synthesis.minimize.boxes.geometry import bounds, box_at
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, replaced
 from cegis.synthesis.minimize.effort import Effort
 

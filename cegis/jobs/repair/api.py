@@ -8,6 +8,7 @@ from attrs import asdict
 
 from cegis import formats
 from cegis.formats.candidates import CandidateFile
+from cegis.formats.saving import as_saved
 from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.logs.opening import spec_for_log
 from cegis.jobs.options import RepairOptions, SessionOptions
@@ -27,7 +28,7 @@ from cegis.runtime.files import StrPath, refuse_overwriting
 from cegis.runtime.keywords import picked, takes
 from cegis.solvers.choose import check_backend
 from cegis.synthesis.edits.parts import Original, count_of, parts_of
-from cegis.synthesis.edits.reading import as_saved, read_original
+from cegis.synthesis.edits.reading import read_original
 
 _SEARCHING = 0.8  # of the time that is left after a first repair; the rest is for the final check
 

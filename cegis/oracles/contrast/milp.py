@@ -13,12 +13,10 @@ import numpy as np
 
 from cegis.oracles.contrast.neighbourhood import Goal, Neighbourhood
 from cegis.runtime.budget import Budget, Stopped
-from cegis.solvers.background import run_interruptibly
+from cegis.solvers import highs
 
 Step = tuple[int, int]  # a field, and a rank away from the origin that it reaches or passes
 _OPTIONS = {
-    "output_flag": False,
-    "threads": 1,
     "mip_rel_gap": 0.0,
     "mip_abs_gap": 1e-9,
     "mip_heuristic_effort": 0.0,
@@ -111,47 +109,27 @@ class LeafProgram:
         return costs
 
     def _loaded(self) -> Any:
-        import highspy
-
         costs = self._step_costs()
         self._scale = max(costs) or 1.0  # the solver's tolerances are absolute
-        columns, values, lower, upper = zip(*self._rows, strict=True)
-        program: Any = highspy.HighsLp()
-        program.num_col_, program.num_row_ = len(costs), len(self._rows)
-        program.col_cost_ = [cost / self._scale for cost in costs]
-        program.col_lower_, program.col_upper_ = [0.0] * len(costs), [1.0] * len(costs)
-        program.row_lower_, program.row_upper_ = lower, upper
-        program.a_matrix_.format_ = highspy.MatrixFormat.kRowwise
-        program.a_matrix_.start_ = np.cumsum([0, *map(len, columns)])
-        program.a_matrix_.index_ = [column for row in columns for column in row]
-        program.a_matrix_.value_ = [value for row in values for value in row]
-        kinds = highspy.HighsVarType
-        program.integrality_ = [kinds.kContinuous] * len(self._leaves) + [kinds.kInteger] * len(
-            self._steps
-        )
-        solver = highspy.Highs()
-        for name, value in _OPTIONS.items():
-            solver.setOptionValue(name, value)
-        solver.setOptionValue("objective_bound", (self._limit - self._base) / self._scale)
-        solver.passModel(program)
-        return solver
+        scaled = [cost / self._scale for cost in costs]
+        rows = [highs.Row(*row) for row in self._rows]
+        options = _OPTIONS | {"objective_bound": (self._limit - self._base) / self._scale}
+        return highs.load(scaled, rows, options, integers=len(self._steps))
 
     def solve(self, budget: Budget) -> Any:
         """The ranks of the cheapest solution, or None if there is none below the limit."""
-        solver, stops = self._solver, list[bool]()
+        solver = self._solver
 
         def note(event: Any) -> None:
             bound = self._base + event.data_out.mip_dual_bound * self._scale
             self.lower_bound = max(self.lower_bound, min(bound, self._limit))
-            event.interrupt(bool(stops))
 
         def keep(event: Any) -> None:
             self.incumbent = self._ranks(event.data_out.mip_solution)
 
         solver.cbMipInterrupt.subscribe(note)
         solver.cbMipImprovingSolution.subscribe(keep)
-        solver.setOptionValue("time_limit", budget.remaining() + 0.1)
-        run_interruptibly(solver.run, lambda: stops.append(True), budget)
+        highs.run(solver, solver.cbMipInterrupt, budget)
         status = solver.getModelStatus().name
         if status in ("kInfeasible", "kObjectiveBound"):
             return None

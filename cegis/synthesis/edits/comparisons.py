@@ -91,7 +91,7 @@ class TestReader(TypedScope):
 
     def _word_measure(self, word: Word, is_ordered: bool, test: Test | None = None) -> Measure:
         field, kind = word.field, Measure.of(word.field, test).kind
-        kind = "span" if is_ordered and word.type.is_ordered else kind
+        kind = "interval" if is_ordered and word.type.is_ordered else kind
         if word.bits != field.variables:
             field = Field(
                 f"{Field(field.name)}[{word.shift + len(word.bits) - 1}:{word.shift}]", word.type
@@ -102,8 +102,8 @@ class TestReader(TypedScope):
         low, high = total.integer.low, total.integer.high
         type = Number(low, high, total.scale)
         code = words.OPERATIONS["-"](total.integer, words.integer(low)).widened(type.width)
-        made = Measure(Field(text, type), code[::-1], "span")
-        return self._measures.setdefault((f"{text}: {type}", "span"), made)
+        made = Measure(Field(text, type), code[::-1], "interval")
+        return self._measures.setdefault((f"{text}: {type}", "interval"), made)
 
     def _is_constant(self, node: Node) -> bool:
         found = self._declared(self.evaluate(bare(node)).operand)

@@ -9,7 +9,7 @@ from itertools import islice
 from operator import or_
 from typing import Literal
 
-from cegis.logic.boxes import Test, prefix
+from cegis.logic.boxes import Test, block_ends, prefix
 from cegis.logic.points import Cube
 from cegis.synthesis.edits.encoding import Attempt, Codes
 from cegis.synthesis.edits.parts import Hole, Leaf, Measure, NewTest, Shape
@@ -53,10 +53,7 @@ def narrowest(measure: Measure, code: int) -> Test:
 
 def ends_of(test: Test, measure: Measure) -> list[int]:
     """The first and the last code of each of its spans and patterns."""
-    blocks = (
-        (value, min(value | measure.type.mask ^ mask, measure.type.count - 1))
-        for mask, value in test.patterns
-    )
+    blocks = (block_ends(measure.type, pattern) for pattern in test.patterns)
     return [code for ends in (*test.spans, *blocks) for code in ends]
 
 
@@ -64,7 +61,10 @@ def halfway(one: NewTest, other: NewTest) -> NewTest:
     """Between the ends of their spans, rounded towards `one`; and else as `other`."""
     tests = dict(other.tests)
     for measure in {**one.tests, **tests}:
-        if measure.kind == "span" and Test() not in (one.tests.get(measure), tests.get(measure)):
+        if measure.kind == "interval" and Test() not in (
+            one.tests.get(measure),
+            tests.get(measure),
+        ):
             everything = Test.of([(0, measure.type.count - 1)])
             ours, theirs = (side.tests.get(measure, everything).spans[0] for side in (one, other))
             low, high = (
@@ -115,7 +115,7 @@ def _fit(
         return Test.of((c, c) for c in {*ins, *(c for c in more if c not in outs)})
     if not ins:  # trying one value after another would never show that none will do
         return Test()
-    if measure.kind != "span":
+    if measure.kind != "interval":
         return Test((), (_pattern(measure, ins, outs, fit_kind, old),))
     low, high = min(ins), max(ins)
     if not (shape and shape.single):

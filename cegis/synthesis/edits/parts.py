@@ -6,14 +6,13 @@ from typing import Literal
 
 from attrs import Factory, define, field, frozen
 
-from cegis.logic.boxes import Test
+from cegis.logic.boxes import Kind, Test, kind_of
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import FALSE, Formula
 from cegis.logic.programs import Program
-from cegis.logic.types import Address, Bus, Type
+from cegis.logic.types import Type
 
 Action = Literal["replace", "and", "or", "negate", "drop", "swap", "outcome", "insert", "fill"]
-Kind = Literal["set", "span", "prefix", "pattern"]
 TRUTH = Field("")  # what a condition gives
 # Each operator's values at 00, 01, 10 and 11.
 OPERATORS = {"and": "0001", "or": "0111", "xor": "0110", "implies": "1101", "iff": "1001"}
@@ -32,7 +31,7 @@ class Measure:
         """Of the kind that is usual for the field, or else that this test on it has."""
         kind = kind_of(field.type)
         if test is not None and test.spans and field.type.is_ordered and not test.patterns:
-            kind = "span"
+            kind = "interval"
         elif test and not all(Test((), (p,)).is_simple(field.type) for p in test.patterns):
             kind = "pattern"
         return cls(field, field.variables, kind)
@@ -40,12 +39,6 @@ class Measure:
     @property
     def type(self) -> Type:
         return self.field.type
-
-
-def kind_of(type: Type) -> Kind:
-    if isinstance(type, Address | Bus):
-        return "prefix" if isinstance(type, Address) else "pattern"
-    return "span" if type.is_ordered else "set"
 
 
 @frozen

@@ -1,9 +1,6 @@
-"""Read the program that is to be repaired, and write it back as its file was saved."""
+"""Read the program that is to be repaired."""
 
-import re
-from collections.abc import Container, Mapping, Sequence
-from contextlib import suppress
-from difflib import SequenceMatcher
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
@@ -24,8 +21,6 @@ if TYPE_CHECKING:
 
 _HOLE = "??"
 _TEXT_TABLES = ("csv", "tsv", "markdown")
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
-_LINE = re.compile(r"([^\r\n]*)(\r\r\n|\r\n|\r|\n|\Z)")
 
 
 def read_original(
@@ -160,35 +155,3 @@ def _typed_as(table: "RuleTable", spec: Spec, wanted: Sequence[str]) -> "RuleTab
         rows.append(evolve(row, outcomes=tuple(recoded(*triple, row.line) for triple in triples)))
     default = rows.pop() if table.default else None
     return evolve(table, outputs=tuple(outputs), rows=tuple(rows), default=default)
-
-
-def _encoding_of(data: bytes, text: str) -> str:
-    for encoding in _ENCODINGS:
-        with suppress(UnicodeError, InputError):
-            if decode(data.decode(encoding), "") == text:
-                break
-    return encoding
-
-
-def without_lines(data: bytes, text: str, numbers: Container[int]) -> bytes:
-    """`data`, whose text is `text`, less the lines of these numbers. All other bytes stay."""
-    encoding = _encoding_of(data, text)
-    lines = enumerate(_LINE.finditer(data.decode(encoding)), 1)
-    return "".join(line[0] for number, line in lines if number not in numbers).encode(encoding)
-
-
-def as_saved(data: bytes, old: str, new: str) -> bytes:
-    """`new` in the encoding of `data`, whose text is `old`. Lines that stay keep their bytes."""
-    encoding = _encoding_of(data, old)
-    raw = data.decode(encoding)
-    mark, raw = "\ufeff" * raw.startswith("\ufeff"), raw.removeprefix("\ufeff")
-    before, after = old.split("\n"), new.split("\n")
-    saved = _LINE.findall(raw)[: len(before)]
-    usual, lines = saved[0][1] or "\n", list[tuple[str, str]]()
-    for kind, i, j, k, m in SequenceMatcher(None, before, after).get_opcodes():
-        lines += saved[i:j] if kind == "equal" else [(line, usual) for line in after[k:m]]
-    text = "".join(line + (end or usual) for line, end in lines[:-1]) + lines[-1][0]
-    try:
-        return (mark + text).encode(encoding)
-    except UnicodeError:  # a name from the spec that an old code page lacks
-        return new.encode()

@@ -118,7 +118,7 @@ class _Pattern:
 
 
 _KINDS: dict[str, type[_Set | _Span | _Pattern]]
-_KINDS = {"set": _Set, "span": _Span, "prefix": _Pattern, "pattern": _Pattern}
+_KINDS = {"set": _Set, "interval": _Span, "prefix": _Pattern, "pattern": _Pattern}
 
 
 class UnknownTest:

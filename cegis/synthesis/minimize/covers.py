@@ -19,4 +19,3 @@ class Covers:
     terms: tuple[tuple[Cube, ...], ...]  # by target
     lower_bound: int  # proved, on the primary cost
     minimal: bool  # the primary cost is proved least
-    tie_break_minimal: bool  # and so is the secondary cost, given that

@@ -66,11 +66,11 @@ def minimize_covers(
 
     reported = None
     for _ in work():
-        state = best.rank, best.bound, best.tie_proved, best.covers
+        state = best.rank, best.bound, best.covers
         if state != reported:
             reported = state
             terms = tuple(map(projection.widen, best.covers))
-            yield Covers(terms, best.bound, best.is_minimal, best.tie_proved)
+            yield Covers(terms, best.bound, best.is_minimal)
 
 
 class _Best:

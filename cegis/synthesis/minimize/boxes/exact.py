@@ -11,9 +11,10 @@ from collections.abc import Sequence
 from itertools import combinations, pairwise
 from random import Random
 
+from cegis.logic.boxes import Kind
 from cegis.runtime.budget import Stopped
 from cegis.solvers.sat import TOP, Sat
-from cegis.synthesis.minimize.boxes.geometry import Kind, box_around, box_at
+from cegis.synthesis.minimize.boxes.geometry import box_around, box_at
 from cegis.synthesis.minimize.boxes.labels import Codes, Draft, Sample, Shape
 from cegis.synthesis.minimize.boxes.sets import Avoided, LabelledSets, minus
 from cegis.synthesis.minimize.effort import TooLarge

@@ -6,21 +6,12 @@ from functools import lru_cache
 from itertools import accumulate
 from operator import or_
 from random import Random
-from typing import Literal
 
-from cegis.logic.boxes import Box, Span, Test, box_holds, prefix
+from cegis.logic.boxes import Box, Span, Test, block_ends, box_holds, kind_of, prefix
 from cegis.logic.points import Cube, ones_of
-from cegis.logic.types import Address, Bus, Type
+from cegis.logic.types import Type
 
-Kind = Literal["interval", "set", "prefix", "pattern"]
 _STEPS = 1024  # of an index, so that its memory is linear in the number of boxes
-
-
-def kind_of(type: Type) -> Kind:
-    """What a simple test of this type is."""
-    if isinstance(type, Address | Bus):
-        return "prefix" if isinstance(type, Address) else "pattern"
-    return "interval" if type.is_ordered else "set"
 
 
 def bounds(type: Type, test: Test | None) -> Span:
@@ -28,18 +19,9 @@ def bounds(type: Type, test: Test | None) -> Span:
     if test is None or test.negated:
         return 0, type.count - 1
     if len(test.spans) + len(test.patterns) == 1:
-        for mask, value in test.patterns:
-            return _block_ends(type, mask, value)
-        return test.spans[0]
-    spans = [
-        *test.spans,
-        *(_block_ends(type, mask, value) for mask, value in test.patterns),
-    ]
+        return block_ends(type, test.patterns[0]) if test.patterns else test.spans[0]
+    spans = [*test.spans, *(block_ends(type, pattern) for pattern in test.patterns)]
     return min((s[0] for s in spans), default=0), max((s[1] for s in spans), default=0)
-
-
-def _block_ends(type: Type, mask: int, value: int) -> Span:
-    return value, min(value | mask ^ type.mask, type.count - 1)
 
 
 @lru_cache(maxsize=1 << 15)

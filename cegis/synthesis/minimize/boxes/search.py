@@ -12,12 +12,12 @@ from contextlib import suppress
 from itertools import count
 from random import Random
 
+from cegis.logic.boxes import Kind
 from cegis.logic.rule_lists import Form, RuleList
 from cegis.logic.types import Type
 from cegis.runtime.budget import Budget
 from cegis.synthesis.minimize.boxes.descent import descend, iterated_descent
 from cegis.synthesis.minimize.boxes.exact import Template, fits_at_any_size
-from cegis.synthesis.minimize.boxes.geometry import Kind
 from cegis.synthesis.minimize.boxes.labels import Draft, Labels, Sample, Shape
 from cegis.synthesis.minimize.boxes.merging import Precedence
 from cegis.synthesis.minimize.boxes.passes import complete, prune, tighten

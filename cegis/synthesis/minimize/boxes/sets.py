@@ -6,11 +6,11 @@ from typing import Any
 
 from attrs import frozen
 
-from cegis.logic.boxes import Box, Test, prefix
+from cegis.logic.boxes import Box, Test, kind_of, prefix
 from cegis.logic.fields import Signature
 from cegis.logic.points import Cube, ones_of
 from cegis.solvers.diagram import Diagram, Space
-from cegis.synthesis.minimize.boxes.geometry import bounds, box_at, kind_of
+from cegis.synthesis.minimize.boxes.geometry import bounds, box_at
 from cegis.synthesis.minimize.boxes.labels import Labels, Rule
 from cegis.synthesis.minimize.effort import Effort
 

@@ -10,10 +10,10 @@ from itertools import combinations, zip_longest
 from random import Random
 from typing import NamedTuple
 
-from cegis.logic.boxes import Test, prefix
+from cegis.logic.boxes import Kind, Test, prefix
 from cegis.logic.points import Cube, ones_of
 from cegis.logic.types import Type
-from cegis.synthesis.minimize.boxes.geometry import Kind, Overlaps, bounds, box_at, corner, join
+from cegis.synthesis.minimize.boxes.geometry import Overlaps, bounds, box_at, corner, join
 from cegis.synthesis.minimize.boxes.labels import Codes, Draft, Sample
 from cegis.synthesis.minimize.boxes.sets import LabelledSets
 

@@ -1,14 +1,16 @@
-"""0-1 programs and their relaxations, on HiGHS."""
+"""Set covering as a 0-1 program, and its relaxation, on HiGHS."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from cegis.runtime.budget import Budget, Stopped
-from cegis.solvers.background import run_interruptibly
+from cegis.solvers import highs
+from cegis.solvers.highs import Row
 from cegis.synthesis.minimize.covering.matrix import Matrix
 
 _TOLERANCE = 1e-4  # taken off a bound in floating point before it is rounded up
+_RELAXING = {"solver": "ipm", "run_crossover": "off", "presolve": "off"}
 
 
 class Limit(NamedTuple):
@@ -29,11 +31,9 @@ def relax(matrix: Matrix, budget: Budget) -> tuple[float, dict[int, float]]:
     Both are worked out here from the solver's row prices, and hold however inexact those are.
     """
     costs = {column: matrix.costs[column] for column in matrix.columns}
-    solver = _load(list(matrix.rows.values()), costs, (), integral=False)
-    solver.setOptionValue("solver", "ipm")
-    solver.setOptionValue("run_crossover", "off")
-    solver.setOptionValue("presolve", "off")
-    _run(solver, solver.cbIpmInterrupt, budget)
+    rows = _rows(matrix.rows.values(), costs)
+    solver = highs.load(list(costs.values()), rows, _RELAXING, integers=0, most=math.inf)
+    highs.run(solver, solver.cbIpmInterrupt, budget)
     duals = solver.getSolution().row_dual
     prices = dict.fromkeys(matrix.rows, 0.0)
     prices.update((row, dual) for row, dual in zip(matrix.rows, duals, strict=False) if dual > 0)
@@ -59,10 +59,9 @@ def optimize(
     `start` is a cover that obeys the limits.
     """
     names, taken = list(costs), set(start)
-    solver = _load(rows, costs, limits, integral=True)
-    solver.setOptionValue("mip_rel_gap", 0.0)
-    if nodes is not None:
-        solver.setOptionValue("mip_max_nodes", nodes)
+    options = {"mip_rel_gap": 0.0} | ({} if nodes is None else {"mip_max_nodes": nodes})
+    constraints = _rows(rows, names, limits)
+    solver = highs.load(list(costs.values()), constraints, options, integers=len(names))
     solution = solver.getSolution()
     solution.col_value = [float(column in taken) for column in names]
     solver.setSolution(solution)
@@ -86,7 +85,7 @@ def optimize(
     solver.cbMipImprovingSolution.subscribe(lambda event: note_cover(event.data_out.mip_solution))
     solver.cbMipInterrupt.subscribe(lambda event: note_bound(event.data_out.mip_dual_bound))
     try:
-        _run(solver, solver.cbMipInterrupt, budget)
+        highs.run(solver, solver.cbMipInterrupt, budget)
     except (Stopped, KeyboardInterrupt):
         yield Progress(best, math.ceil(bound))
         raise
@@ -98,43 +97,11 @@ def optimize(
     yield Progress(best, math.ceil(bound))
 
 
-def _load(
-    rows: Sequence[Collection[int]],
-    costs: Mapping[int, int],
-    limits: Sequence[Limit],
-    *,
-    integral: bool,
-) -> Any:
-    import highspy
-
-    position = {column: index for index, column in enumerate(costs)}
-    starts, indices = [0], list[int]()
-    for row in (*rows, *(limit.coefficients for limit in limits)):
-        indices += map(position.__getitem__, row)
-        starts.append(len(indices))
-    model: Any = highspy.HighsLp()
-    model.num_col_, model.num_row_ = len(costs), len(starts) - 1
-    model.col_cost_ = list(costs.values())
-    model.col_lower_ = [0.0] * len(costs)
-    model.col_upper_ = [1 if integral else math.inf] * len(costs)
-    model.row_lower_ = [1.0] * len(rows) + [-math.inf] * len(limits)
-    model.row_upper_ = [math.inf] * len(rows) + [limit.bound for limit in limits]
-    model.a_matrix_.format_ = highspy.MatrixFormat.kRowwise
-    model.a_matrix_.start_, model.a_matrix_.index_ = starts, indices
-    values = [value for limit in limits for value in limit.coefficients.values()]
-    model.a_matrix_.value_ = [1.0] * starts[len(rows)] + values
-    if integral:
-        model.integrality_ = [highspy.HighsVarType.kInteger] * len(costs)
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("threads", 1)
-    solver.passModel(model)
-    return solver
-
-
-def _run(solver: Any, polled: Any, budget: Budget) -> None:
-    stop: list[bool] = []
-    polled.subscribe(lambda event: event.interrupt(bool(stop)))
-    # Some phases poll rarely but do watch the clock. The budget ends first, and raises.
-    solver.setOptionValue("time_limit", budget.remaining() + 0.1)
-    run_interruptibly(solver.run, lambda: stop.append(True), budget)
+def _rows(
+    rows: Iterable[Collection[int]], columns: Iterable[int], limits: Sequence[Limit] = ()
+) -> list[Row]:
+    """Each row is met at least once. HiGHS numbers the columns in the order given."""
+    place = {column: index for index, column in enumerate(columns)}.__getitem__
+    met = [Row(list(map(place, row)), [1.0] * len(row), 1.0, math.inf) for row in rows]
+    kept = [Row(list(map(place, terms)), terms.values(), -math.inf, top) for terms, top in limits]
+    return met + kept
