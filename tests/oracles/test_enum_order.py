@@ -24,10 +24,3 @@ def test_values_match_by_name(inputs, outputs):
     assert verifier.check(spec(inputs, outputs))
     answer = verifier.check(spec(inputs, outputs, at_b="mid"))
     assert (answer.inputs, answer.actual) == ({"k": "b"}, {"y": "mid"})
-
-
-def test_where_a_candidate_is_silent_it_gives_the_first_of_its_own_values():
-    verifier = cegis.Verifier("inputs t: 0..9\noutputs y: {low, high}\nrequire y == low")
-    silent = cegis.parse_spec("inputs t: 0..9\noutputs y: {high, low}\nrequire t < 5 -> y == low")
-    answer = verifier.check(silent)
-    assert (answer.inputs, answer.actual) == ({"t": 5}, {"y": "high"})

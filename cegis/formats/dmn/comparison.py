@@ -8,7 +8,8 @@ from attrs import evolve
 from cegis.formats.dmn.composition import Composition
 from cegis.formats.dmn.selection import Selection
 from cegis.formats.feel.checks import ANY
-from cegis.formats.tables.candidates import aligned, lacking, needed, values_given, widened_spec
+from cegis.formats.silence import needed
+from cegis.formats.tables.candidates import aligned, lacking, values_given, widened_spec
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.feel import FeelInput
 from cegis.formats.tables.outcomes import code_like, has

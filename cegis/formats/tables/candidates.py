@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from attrs import evolve
 
+from cegis.formats.silence import ADD_A_RULE, needed, refuse_silence
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.feel import FeelOutput
 from cegis.formats.tables.outcomes import code_like, has
@@ -12,7 +13,6 @@ from cegis.formats.tables.rules import rule_table, signature_of
 from cegis.formats.text import shown
 from cegis.logic.boxes import Box, Test, box_formula
 from cegis.logic.fields import Field, Signature
-from cegis.logic.formula import Formula
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
 from cegis.logic.types import Type, Value, without_null
@@ -167,28 +167,7 @@ def lists_for(table: RuleTable, spec: Spec) -> dict[str, RuleList]:
                 hint = "; give it a last row of `any`" if value is None else ""
                 raise InputError(cause + hint, table.source)
             codes[old] = new or 0
-        refuse_open_outputs(table, index, spec, found)
+        refuse_silence(spec, found, ~table.care(index).formula, table.source, ADD_A_RULE)
         rules = tuple((box, codes[code]) for box, code in program.rules)
         lists[found] = RuleList(program.signature, rules, codes[program.default], output.type)
     return lists
-
-
-def refuse_open_outputs(table: RuleTable, index: int, spec: Spec, output: str) -> None:
-    """A table that leaves an output free is no program where the spec needs a value."""
-    care = table.care(index)
-    if care.default and not care.rules:
-        return
-    point = needed(spec, output, ~care.formula)
-    if point is not None:
-        at = spec.signature.text(point)
-        cause = (
-            f"it leaves {shown(output)} open at {at}, where the spec does not; "
-            "add a rule for that, or a last row of `any`"
-        )
-        raise InputError(cause, table.source)
-
-
-def needed(spec: Spec, output: str, where: Formula) -> int | None:
-    """The first of these inputs at which the spec constrains the output."""
-    care = spec.only([output]).care
-    return engine_for(spec.inputs, care).first(care, where)
