@@ -38,6 +38,7 @@ def command(
     program: Annotated[
         str | None, Option(metavar="TEXT", help="The program itself. ?? is a hole to fill.")
     ] = None,
+    inputs: flags.Inputs = None,
     format_name: flags.Format = None,
     program_format: Annotated[
         str | None, Option(metavar="NAME", help="The program's format, if not its extension.")
@@ -70,7 +71,8 @@ def command(
                 if program_file is not None
                 else CandidateFile(os.fsencode(program or ""), "<program>", "cegis")
             )
-            spec = read_spec_for(file, spec_file, format_name, picked(TableKeywords, options))
+            table = picked(TableKeywords, options)
+            spec = read_spec_for(file, spec_file, table, format=format_name, inputs=inputs)
     except Stopped as stop:
         delivery.nothing_read(str(stop), options.get("timeout"))
     flags.warn(spec.notes, "note")
@@ -93,21 +95,18 @@ def _suffix(path: str | None) -> str:
     return os.path.splitext(path or "")[1].lower()
 
 
+def _content(result: Repair, delivery: Delivery, is_own_format: bool) -> str | bytes:
+    if is_own_format:
+        return result.data
+    if delivery.format is None and _suffix(delivery.file) == ".json":
+        return json.dumps(result.to_json()) + "\n"
+    spec = evolve(result.spec, outputs=tuple(result.programs))
+    return formats.emit(delivery.format or "cegis", spec, result.programs, name=delivery.name)
+
+
 def _deliver(result: Repair, delivery: Delivery, is_own_format: bool) -> None:
     """A file is written only if every output is repaired."""
-    content: str | bytes | None = result.data if result else None
-    if (
-        result
-        and not is_own_format
-        and delivery.format is None
-        and _suffix(delivery.file) == ".json"
-    ):
-        content = json.dumps(result.to_json()) + "\n"
-    elif result and not is_own_format:
-        spec = evolve(result.spec, outputs=tuple(result.programs))
-        content = formats.emit(
-            delivery.format or "cegis", spec, result.programs, name=delivery.name
-        )
+    content = _content(result, delivery, is_own_format) if result else None
     emitted = content if isinstance(content, str) and delivery.file is None else None
     if delivery.as_json:
         print(json.dumps(result.to_json() | ({"emitted": emitted} if emitted else {})))

@@ -130,6 +130,60 @@ def test_rules_that_must_agree_still_do(tmp_path):
     assert result.edits == 1 and cegis.Verifier(old).check({"y": "a", "z": "b & !a"})
 
 
+def tables(tmp_path, spec, old, suffix="csv"):
+    paths = tmp_path / f"spec.{suffix}", tmp_path / "old.csv"
+    for path, text in zip(paths, (spec, old), strict=True):
+        path.write_text(text)
+    return paths
+
+
+@pytest.mark.parametrize("grows", [True, False])
+def test_rules_under_a_hit_policy_stay_numbered(tmp_path, grows):
+    long = "F,age,role,fare\n1,any,staff,free\n2,<18,guest,half\n3,any,any,full\n"
+    short = "F,age,role,fare\n1,<18,guest,half\n2,any,any,full\n"
+    spec, old = tables(tmp_path, *((long, short) if grows else (short, long)))
+    result = repair(spec, old)
+    old.write_bytes(result.data)
+    assert result.edits == 1 and cegis.diff(spec, old).status == "same"
+
+
+def test_a_truth_table_is_not_right_where_it_says_nothing(tmp_path):
+    (old := tmp_path / "old.csv").write_text("a,b,y\n1,1,1\n0,-,0\n")
+    result = repair({"y": "a & b"}, old)
+    old.write_bytes(result.data)
+    assert result.edits == 1 and cegis.Verifier({"y": "a & b"}).check(old)
+
+
+@pytest.mark.parametrize(
+    ("spec", "old", "options", "cause"),
+    [
+        ("n,y\n<18,a\nany,b\n", "n,y\n<18,a\n>60,-\nany,b\n", {}, "leaves 'y' open"),
+        ("n,m\n>8,a\n", "n,m\n>8,a\n<2,b\n", {"listed": "yes"}, "each input and outcome"),
+        (
+            "n,y\n>8,a\n<2,a\nany,b\n",
+            "n,y\n>8,a\n<2,b\nany,b\n",
+            {"target": ["y=a"]},
+            "would be read as another",
+        ),
+    ],
+)
+def test_a_table_that_cannot_say_its_repair_is_refused(tmp_path, spec, old, options, cause):
+    with pytest.raises(cegis.InputError, match=cause):
+        repair(*tables(tmp_path, spec, old), **options)
+
+
+def test_the_options_of_tables_reach_a_spec_of_any_extension(tmp_path):
+    text = "fare,age\nhalf,<18\nfull,any\n"
+    paths = tables(tmp_path, text.replace(",", "\t"), text.replace("18", "16"), "tab")
+    assert repair(*paths, target=["fare"]).text == text
+
+
+def test_the_command_declares_the_inputs_of_a_function(tmp_path):
+    (code := tmp_path / "f.py").write_text("def ok(n):\n    return 2 * n > 35\n")
+    run = run_cegis("repair", f"{code}:ok", "--program", "n >= 21", "--inputs", "n: 0..120")
+    assert "+n >= 18" in run.stdout
+
+
 def test_a_log_replays_and_resumes(tmp_path):
     old, log = "age >= 21 & income > 100 | !member", tmp_path / "run.jsonl"
     whole = repair(LOAN, old, blind=True)

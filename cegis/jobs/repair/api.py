@@ -8,6 +8,8 @@ from attrs import asdict
 
 from cegis import formats
 from cegis.formats.candidates import CandidateFile
+from cegis.formats.functions.naming import split_path
+from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
 from cegis.formats.saving import as_saved
 from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.logs.opening import spec_for_log
@@ -53,7 +55,7 @@ def repair(
     file = _as_file(program)
     refuse_overwriting(options.get("log"), file.source)
     if is_file(spec) and inputs is None:
-        spec = read_spec_for(file, spec, None, table)
+        spec = read_spec_for(file, spec, table)
     spec = as_spec(spec, inputs)
     if not spec.is_pointwise:
         cause = "repair needs a spec in which each output is a function of all the inputs"
@@ -70,15 +72,26 @@ def repair(
 
 
 def read_spec_for(
-    file: CandidateFile, path: StrPath, format: str | None, table: Mapping[str, Any]
+    file: CandidateFile,
+    path: StrPath,
+    table: Mapping[str, Any],
+    *,
+    format: str | None = None,
+    inputs: str | None = None,
 ) -> Spec:
-    """The options of tables are the program's alone if the spec is no table."""
-    kind = (format or str(path).rpartition(".")[2]).lower()
-    is_table = kind in ("csv", "tsv", "md", "markdown", "dmn")
-    if file.format == "dmn" and kind != "dmn":
-        table = {key: value for key, value in table.items() if key != "decision"}
-    is_for_program = file.format != "cegis" and not is_table
-    return formats.read_spec(path, format=format, **({} if is_for_program else table))
+    """An option of tables that cannot be meant for the spec is the program's alone."""
+    options = dict(table)
+    if file.format in TABLE_FORMATS:
+        named = (
+            format_named(format, READ_FORMATS)
+            if format
+            else format_by_extension(path, READ_FORMATS)
+        )
+        if split_path(path) or named not in (None, *TABLE_FORMATS):
+            options.clear()
+        elif file.format == "dmn" and named != "dmn":
+            options.pop("decision", None)
+    return formats.read_spec(path, format=format, inputs=inputs, **options)
 
 
 def _as_file(program: Any) -> CandidateFile:
@@ -145,7 +158,7 @@ class _Repairing(Session):
                 more["smt2"] = original.smt2(output.name, edits)
                 more["changes"] = units[output.name].changes.get(output.name, ())
             outputs.append(RepairedOutput(**asdict(output, recurse=False), **more))
-        text = original.edited(edits) if edits else original.text
+        text = original.edited(edits) if edits or found else original.text
         usual: dict[str, Any] = asdict(found, recurse=False) | {"outputs": tuple(outputs)}
         return Repair(
             **usual,

@@ -1,6 +1,7 @@
 """Read the program that is to be repaired."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
@@ -18,6 +19,7 @@ from cegis.synthesis.edits.parts import Original
 
 if TYPE_CHECKING:
     from cegis.formats.tables.rule_table import Draft, RuleTable
+    from cegis.synthesis.edits.cells import RowChange
 
 _HOLE = "??"
 _TEXT_TABLES = ("csv", "tsv", "markdown")
@@ -57,13 +59,16 @@ def _table(
     from cegis.formats.tables.reader import candidate_draft
     from cegis.formats.tables.rules import rule_table
     from cegis.formats.widening import beside
-    from cegis.synthesis.edits.table import TableOriginal
+    from cegis.synthesis.edits.cells import CellWriter
+    from cegis.synthesis.edits.table import TableFile, TableOriginal
 
     draft = candidate_draft(file.data, file.format, file.source, options, as_rules=True)
     assert draft is not None
-    if any(column.position is None for column in draft.inputs) or draft.order is not None:
+    columns = (*draft.inputs, *draft.outputs)
+    if any(column.position is None for column in columns) or draft.order is not None:
         cause = (
-            "repair edits a table with a row for each rule, in order, and a column for each input"
+            "repair edits a table with a row for each rule, in order, "
+            "and a column for each input and outcome"
         )
         raise InputError(cause, file.source)
     draft, holes = _without_holes(draft, spec)
@@ -73,16 +78,28 @@ def _table(
         cause = f"the spec has no input {shown(name)}{close_match(name, names)}"
         raise InputError(cause, file.source)
     table = _typed_as(rule_table(draft, spec.signature), spec, wanted)
-    return spec, TableOriginal(text, table, holes, file.format == "markdown" or is_markdown(text))
+
+    def read(edited: str) -> "RuleTable":
+        draft = candidate_draft(edited, file.format, file.source, options, as_rules=True)
+        assert draft is not None
+        return _typed_as(rule_table(draft, spec.signature), spec, wanted)
+
+    writer = CellWriter(
+        text, table, holes, is_markdown=file.format == "markdown" or is_markdown(text)
+    )
+    written = TableFile(text, writer.texts, read, partial(_refuse_open_outputs, spec))
+    return spec, TableOriginal(written, table, holes)
 
 
 def _decision_table(
     file: CandidateFile, spec: Spec, wanted: Sequence[str], options: Mapping[str, Any]
 ) -> tuple[Spec, Original]:
+    from cegis.formats.dmn.editing import Revision, revised
     from cegis.formats.tables.candidates import aligned, is_composed, table_for
+    from cegis.formats.tables.reader import candidate_draft
     from cegis.formats.tables.rules import rule_table
     from cegis.formats.widening import beside
-    from cegis.synthesis.edits.decision_table import DecisionOriginal
+    from cegis.synthesis.edits.table import TableFile, TableOriginal
 
     draft = file.draft(spec, options)
     assert draft is not None
@@ -98,7 +115,26 @@ def _decision_table(
         cause = "its lists of input values rule out inputs of the spec, so no rule can mend it"
         raise InputError(cause, file.source)
     rules = _typed_as(rule_table(aligned(draft, spec), spec.signature), spec, wanted)
-    return spec, DecisionOriginal(draft.dmn.table, rules)
+    table, document = draft.dmn.table, draft.dmn.table.model.document
+
+    def write(changes: "Sequence[RowChange]") -> list[str]:
+        rows = [change.new for change in changes if change.new is not None]
+        return [revised(document, [Revision(table, rules, rows)])]
+
+    def read(edited: str) -> "RuleTable":
+        draft = candidate_draft(edited, "dmn", file.source, options, as_rules=True)
+        assert draft is not None
+        return _typed_as(rule_table(aligned(draft, spec), spec.signature), spec, wanted)
+
+    written = TableFile(document.text, write, read, partial(_refuse_open_outputs, spec))
+    return spec, TableOriginal(written, rules)
+
+
+def _refuse_open_outputs(spec: Spec, table: "RuleTable") -> None:
+    from cegis.formats.tables.candidates import refuse_open_outputs
+
+    for index, output in enumerate(table.outputs):
+        refuse_open_outputs(table, index, spec, output.name)
 
 
 def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, int]]]":

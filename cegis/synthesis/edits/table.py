@@ -1,20 +1,21 @@
-"""A rule table as parts. Only the cells that are edited are written anew."""
+"""A rule table as parts."""
 
-import csv
-import re
-from collections.abc import Iterator, Mapping, Sequence
-from io import StringIO
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from attrs import evolve
 
-from cegis.formats.tables.columns import Column, matching
+from cegis.core.questions import functions_of
+from cegis.formats.tables.columns import Column
 from cegis.formats.tables.rule_table import Row, RuleTable
-from cegis.formats.writers.cells import cell_text, value_text
 from cegis.logic.boxes import Test, box_formula
 from cegis.logic.fields import Field
 from cegis.logic.formula import FALSE, TRUE, Formula, any_of, const
 from cegis.logic.rule_lists import RuleList
 from cegis.runtime.errors import InputError
+from cegis.solvers.choose import engine_for
+from cegis.synthesis.edits.cells import Holes, RowChange, input_columns
 from cegis.synthesis.edits.leaves import leaf_of, only_test, test_of, union
 from cegis.synthesis.edits.parts import (
     TRUTH,
@@ -33,18 +34,23 @@ from cegis.synthesis.edits.parts import (
 )
 
 
+class TableFile(NamedTuple):
+    """The text that a table stands in."""
+
+    text: str
+    write: Callable[[Sequence[RowChange]], Iterable[str]]  # ways to write it, the plainest first
+    read: Callable[[str], RuleTable]
+    check: Callable[[RuleTable], None]  # refuses a table that is no program for the spec
+
+
 class TableOriginal(Original):
     """`table` has the spec's fields, and its outputs their names and types."""
 
-    def __init__(
-        self, text: str, table: RuleTable, holes: set[tuple[int, int]], is_markdown: bool
-    ) -> None:
-        self.text, self.signature, self._table = text, table.signature, table
-        self._separator = table.draft.separator
-        self._is_markdown = is_markdown
+    def __init__(self, file: TableFile, table: RuleTable, holes: Holes = frozenset()) -> None:
+        self.text, self.signature = file.text, table.signature
+        self._file, self._table = file, table
         self.outputs = {output.name: output for output in table.outputs}
-        names, draft = table.signature.names, table.draft
-        self._columns = {names.index(matching(c.name, names) or c.name): c for c in draft.inputs}
+        self._columns = input_columns(table)
         self._places = sorted(self._columns)
         self.measures = [Measure.of(table.signature.fields[place]) for place in self._places]
         self._by_kind = {(measure.field, measure.kind): measure for measure in self.measures}
@@ -57,7 +63,7 @@ class TableOriginal(Original):
         }
 
         has_null = all(None in getattr(output.type, "values", ()) for output in table.outputs)
-        if table.default is None and table.unmatched == "null" and not has_null:
+        if table.default is None and not (table.unmatched == "null" and has_null):
             yes, no = (Outcome(output=TRUTH, bits=(value,)) for value in (TRUE, FALSE))
             self.matched = Cases(
                 output=TRUTH, rules=self._rules, outcomes=[*[yes] * len(table.rows), no]
@@ -85,6 +91,9 @@ class TableOriginal(Original):
         row_part = Chain(op="and", operands=cells, is_row=True)
         return Branch(condition=row_part, actions={"insert", "drop"})
 
+    def _is_hole(self, row: Row, column: Column) -> bool:
+        return (row.line, column.position) in self._holes
+
     def _cases(self, index: int, output: Field) -> Cases:
         def outcome(code: int, is_written: bool) -> Outcome:
             bits = tuple(const(code >> place & 1) for place in reversed(range(output.type.width)))
@@ -108,16 +117,14 @@ class TableOriginal(Original):
             is_exclusive=self._table.is_exclusive,
         )
 
-    def _changes(
-        self, edits: Sequence[Edit]
-    ) -> Iterator[tuple[Row | None, Row | None, Row | None]]:
-        """Each old row or None, the new one or None, and the old row that it stands before."""
+    def _changes(self, edits: Sequence[Edit]) -> Iterator[RowChange]:
         at, fields = by_part(edits), self._table.outputs
         for index, (row, rule) in enumerate(zip(self._rows, self._rules, strict=True)):
             for edit in (edit for edit in at.get(rule, ()) if edit.action == "insert"):
                 new_tests = {m.field: test for m, test in edit.test.tests.items()}
                 box = tuple(map(new_tests.get, self.signature))
-                yield None, Row(0, 0, box, tuple(edit.codes[f] for f in fields), ()), row
+                added = Row(0, 0, box, tuple(edit.codes[f] for f in fields), ())
+                yield RowChange(None, added, row)
             if row is None:
                 continue
             box, codes = row.box, list(row.outcomes)
@@ -135,7 +142,7 @@ class TableOriginal(Original):
             is_dropped = any(edit.action == "drop" for edit in at.get(rule, ()))
             is_same = box is row.box and tuple(codes) == row.outcomes
             new = row if is_same else evolve(row, box=box, outcomes=tuple(codes))
-            yield row, None if is_dropped or Test() in box else new, row
+            yield RowChange(row, None if is_dropped or Test() in box else new, row)
 
     def _after(self, edits: Sequence[Edit]) -> RuleTable:
         rows = [new for _, new, _ in self._changes(edits) if new is not None]
@@ -149,84 +156,38 @@ class TableOriginal(Original):
         return (point for _, _, point in self._after(edits).conflicts())
 
     def edited(self, edits: Sequence[Edit]) -> str:
-        lines = self.text.split("\n")
-        written = [[line] for line in lines]
-        last = max(row.line for row in self._rows if row)
-        for old, new, before in self._changes(edits):
-            if new is old and not any(line == old.line for line, _ in self._holes if old):
-                continue
-            number = (before.line if before else last) - 1
-            edge = re.match(r"\s*\|" if self._is_markdown else "", lines[number])
-            start = edge[0] if edge else ""
-            cells = self._split(lines[number][len(start) :], number + 1)
-            text = (
-                [] if new is None else [start + self._separator.join(self._filled(cells, old, new))]
-            )
-            if old is not None:
-                written[number][-1:] = text
-            else:
-                place = len(written[number]) - (before is not None)
-                written[number][place:place] = text
-        return "\n".join(line for group in written for line in group)
-
-    def _split(self, line: str, number: int) -> list[str]:
-        """The cells, each with its quotes and blanks."""
-        if self._is_markdown:
-            return re.split(r"(?<!\\)\|", line)
-        padding = "" if self._separator == " " else " *"
-        cell = rf' *"(?:[^"]|"")*"{padding}| *[^{self._separator}]*'
-        cells = [
-            x[1:] for x in re.findall(f"[{self._separator}](?:{cell})", self._separator + line)
-        ]
-        if any(cell.lstrip().startswith('"') and cell.count('"') % 2 for cell in cells):
-            cause = "cannot rewrite a rule that takes several lines; remove the line break"
-            raise InputError(cause, self._table.source, number)
-        return cells
-
-    def _filled(self, cells: list[str], old: Row | None, new: Row) -> list[str]:
-        """A new row takes the blanks of its neighbour, and nothing else."""
-        texts = dict.fromkeys(range(1, len(cells) + 1), "") if old is None else {}
-        for place, column in self._columns.items():
-            type, test = self.signature.fields[place].type, new.box[place]
-            if old is None or old.box[place] != test or self._is_hole(old, column):
-                alike = (cell for row, cell in self._written(column) if row.box[place] == test)
-                usual = cell_text(type, test) if test else self._wildcard()
-                texts[column.position or 0] = next(alike, usual)
-        for place, column in enumerate(self._table.draft.outputs):
-            type, code = self._table.outputs[place].type, new.outcomes[place]
-            is_new = old is None or old.outcomes[place] != code or self._is_hole(old, column)
-            if is_new and code is not None:
-                alike = (cell for row, cell in self._written(column) if row.outcomes[place] == code)
-                texts[column.position or 0] = next(alike, value_text(type, code))
-        return [
-            self._padded(texts[place], cell) if place in texts else cell
-            for place, cell in enumerate(cells, 1)
-        ]
-
-    def _written(self, column: Column) -> Iterator[tuple[Row, str]]:
-        """The rows with their cells in this column, holes aside."""
-        pairs = zip(self._rows, column.cells, strict=False)
-        return ((row, cell) for row, cell in pairs if row and not self._is_hole(row, column))
-
-    def _is_hole(self, row: Row, column: Column) -> bool:
-        return (row.line, column.position) in self._holes
-
-    def _wildcard(self) -> str:
-        cells = (c.lower() for column in self._columns.values() for c in column.cells)
-        return next((cell for cell in cells if cell in ("-", "*", "any")), "any")
-
-    def _padded(self, text: str, like: str) -> str:
-        if self._is_markdown:
-            text = text.replace("|", "\\|")
-        elif text:
-            quoted = StringIO()
-            csv.writer(quoted, delimiter=self._separator, lineterminator="").writerow([text])
-            text = quoted.getvalue()
-        if not like.endswith(" "):
-            return " " * (len(like) - len(like.lstrip(" "))) + text
-        return (" " * min(len(like) - len(like.lstrip(" ")), len(like) // 2) + text + " ").ljust(
-            len(like)
+        """Only a text that has been read back, and is the repaired table."""
+        meant = self._after(edits)
+        self._file.check(meant)
+        if not edits:
+            return self.text
+        for text in self._file.write(list(self._changes(edits))):
+            with suppress(InputError):
+                if _are_equivalent(meant, self._file.read(text)):
+                    return text
+        cause = (
+            "there is a repair, but written into this table it would be read as another; "
+            "give each column its type and role in the header, and no --target COLUMN=VALUE"
         )
+        raise InputError(cause, self._table.source)
+
+
+def _are_equivalent(meant: RuleTable, read: RuleTable) -> bool:
+    """How a table is read depends on its cells, so an edit can change more than one rule."""
+    signature = meant.signature
+    if [c.name for c in meant.draft.inputs] != [c.name for c in read.draft.inputs]:
+        return False
+    if meant.domain != read.domain:
+        return False
+    if read.hit != meant.hit and read.conflicts(1):
+        return False
+    if read.unmatched != meant.unmatched and read.gap is not None:
+        return False
+    if read.programs == meant.programs:
+        return True
+    ours, theirs = functions_of(meant.programs), functions_of(read.programs)
+    differs = any_of(ours[bit] ^ theirs[bit] for bit in ours)
+    return engine_for(signature.bits).find(signature.valid, differs) is None
 
 
 def _cell(cell: Leaf, at: Mapping[Part, Sequence[Edit]]) -> Test | None:

@@ -106,6 +106,8 @@ class TextOriginal(Original):
             return None
 
     def edited(self, edits: Sequence[Edit]) -> str:
+        if not edits:
+            return self.text
         parts = sorted([*self._defined.values(), *self.roots.values()], key=lambda part: part.span)
         return self._writer(edits).spliced((0, len(self.text)), parts)
 
