@@ -101,15 +101,16 @@ class EquivalenceChecker:
         forced: dict[str, int] = {}
         relations = []
         for group in spec.groups:
-            allowed = (
-                [code for code in group.allowed if next(values)] if group.is_function else None
-            )
-            if allowed is not None and len(allowed) == 1:
-                forced[group.outputs[0]] = allowed[0]
-            elif allowed is None or len(allowed) < len(group.allowed):
-                relations.append(ground(group, point) if allowed != [] else FALSE)
-                bits = forced_values(relations[-1], budget) if allowed is None else {}
+            if not group.is_function:
+                relations.append(ground(group, point))
+                bits = forced_values(relations[-1], budget)
                 forced |= {f.name: _code(f, bits) for f in outputs if bits.keys() >= set(f.bits)}
+                continue
+            allowed = [code for code in group.allowed if next(values)]
+            if len(allowed) == 1:
+                forced[group.outputs[0]] = allowed[0]
+            elif len(allowed) < len(group.allowed):
+                relations.append(ground(group, point) if allowed else FALSE)
         expected = {
             f.name: f.type.value(forced[f.name]) if f.name in forced else None for f in outputs
         }

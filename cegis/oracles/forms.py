@@ -58,6 +58,14 @@ Assumptions: TypeAlias = ProgramLike | Sequence[ProgramLike]
 Inputs: TypeAlias = Sequence[str] | Signature  # names, or fields as a spec declares them
 
 
+def parsed_inputs(inputs: Inputs | None) -> Inputs | None:
+    """Text gives fields if it states a type, and otherwise names."""
+    if not isinstance(inputs, str):
+        return inputs
+    declared = formats.parse_signature(inputs)
+    return declared if ":" in inputs else declared.names
+
+
 def inputs_of(
     programs: Sequence[Any],
     inputs: Inputs | None,
@@ -69,9 +77,7 @@ def inputs_of(
 
     The type of a Python name can be inferred only if these `are_all` the programs to be read.
     """
-    if isinstance(inputs, str):
-        declared = formats.parse_signature(inputs)
-        inputs = declared if ":" in inputs else declared.names
+    inputs = parsed_inputs(inputs)
     if inputs is None:
         inputs = next((p.signature for p in programs if isinstance(p, FieldProgram)), None)
     fields = list(inputs) if isinstance(inputs, Signature) else []

@@ -166,17 +166,19 @@ class FunctionOracle(Oracle):
                 )
                 if point is None:
                     continue
-                self._searches += source is fresh
-                is_due = source is self._examples or (
-                    source is fresh and self._searches <= _MAX_SEARCHES
-                )
-                if is_due and not self.signature.is_bits:
-                    found = dict(self._boundaries)
-                    search = points.search_boundaries(self._fields, point, labels.codes, found)
-                    labels.label(search, question.budget)
-                    self._boundaries = found
+                if source is fresh:
+                    self._searches += 1
+                is_due = source is fresh and self._searches <= _MAX_SEARCHES
+                if (is_due or source is self._examples) and not self.signature.is_bits:
+                    self._search_around(point, question.budget)
                 return question.counterexample(point, self._output.type.value(labels.codes[point]))
         return ProbablyCorrect(self._epsilon, self._delta, count)
+
+    def _search_around(self, point: int, budget: Budget) -> None:
+        found = dict(self._boundaries)
+        search = points.search_boundaries(self._fields, point, self._labels.codes, found)
+        self._labels.label(search, budget)
+        self._boundaries = found
 
     def _guess(self, program: Program, batch: list[int], budget: Budget) -> Callable[[int], int]:
         if isinstance(program, RuleList) or self.types:

@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Protocol
 
-from cegis import formats
-from cegis.logic.fields import Signature
-from cegis.oracles.forms import Inputs
+from cegis.oracles.forms import Inputs, parsed_inputs
 
 if TYPE_CHECKING:
     from cegis.formats.models.ensemble import Ensemble
@@ -27,7 +25,4 @@ def is_ensemble(given: Any) -> bool:
 def read_model(model: Any, inputs: Inputs | None) -> "Ensemble":
     from cegis.formats.models.ensemble import Ensemble
 
-    if isinstance(inputs, str):
-        declared: Signature = formats.parse_signature(inputs)
-        inputs = declared if ":" in inputs else declared.names
-    return Ensemble(model, inputs)
+    return Ensemble(model, parsed_inputs(inputs))

@@ -118,7 +118,7 @@ class ProcessOracle(Oracle):
             raise OracleError(f"{self.source} is closed")
 
         def work() -> bytes:
-            with suppress(BrokenPipeError):  # the missing reply tells the trace
+            with suppress(BrokenPipeError):  # the missing reply is reported below
                 sink.write(b"" if request is None else json.dumps(request).encode() + b"\n")
                 sink.flush()
             while len(line := source.readline(MAX_LINE_BYTES + 1)) <= MAX_LINE_BYTES:

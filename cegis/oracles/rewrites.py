@@ -123,7 +123,8 @@ def verdict(pair: Pair, check: Callable[[Spec, Any], Verdict]) -> Verdict:
     for _ in range(_TRIED_IN_ORDER):
         answer = checked(excused)
         if not isinstance(answer, Counterexample):
-            return doubts.unknown() if answer and doubts.is_open else answer
+            is_unproved = doubts.is_open and not isinstance(answer, Unknown)
+            return doubts.unknown() if is_unproved else answer
         point = int(answer.point, 2)
         equal = doubts.equal_around(point)
         if equal is None:

@@ -1,6 +1,7 @@
 """Other ways to answer: with several examples, with a contrastive pair, or by another rule."""
 
 from collections.abc import Callable
+from functools import partial
 from random import Random
 
 from attrs import evolve, frozen
@@ -45,13 +46,12 @@ class Teaching:
 
     def settings(self) -> Record:
         """Those that are not the usual ones."""
-        own = self.oracle_rule
-        record = {} if own is None else {"oracle_rule": own.name, "fidelity": self.fidelity}
-        return record | (
-            {"examples": self.examples, "pairs": self.pairs}
-            if self.examples > 1 or self.pairs
-            else {}
-        )
+        record: Record = {}
+        if self.oracle_rule is not None:
+            record |= {"oracle_rule": self.oracle_rule.name, "fidelity": self.fidelity}
+        if self.examples > 1 or self.pairs:
+            record |= {"examples": self.examples, "pairs": self.pairs}
+        return record
 
     def answer(self, checker: EquivalenceChecker, question: Question) -> Answer:
         functions = functions_of(question.programs)
@@ -64,11 +64,12 @@ class Teaching:
             return checker.answer(functions, rule, query, rng, question.budget, among)
 
         if self.oracle_rule is None:
-            return self._enriched(lambda listed: ask(question.rule, listed), checker, question)
+            return self._enriched(partial(ask, question.rule), checker, question)
         # It strays only in which counterexample it gives: "none" and "verified" stay true.
         strays = Random(f"{question.seed}:fidelity").random() >= self.fidelity
-        for rule in (self.oracle_rule, question.rule)[not strays :]:
-            answer = self._enriched(lambda listed: ask(rule, listed), checker, question)  # noqa: B023
+        rules = [self.oracle_rule, question.rule] if strays else [question.rule]
+        for rule in rules:
+            answer = self._enriched(partial(ask, rule), checker, question)
             if isinstance(answer, Counterexample):
                 break
         return evolve(answer, region=None)
@@ -88,11 +89,9 @@ class Teaching:
         if self.pairs:
             listed += _nearest_passing(first, checker, question)
         others = tuple(evolve(example, region=None) for example in listed[1:])
-        return (
-            evolve(first, others=others, region=last.region)
-            if last is not first or others
-            else first
-        )
+        if last is first and not others:
+            return first
+        return evolve(first, others=others, region=last.region)
 
 
 def _nearest_passing(

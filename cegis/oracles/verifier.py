@@ -1,7 +1,6 @@
 """The verifier that other tools embed."""
 
 import os
-import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
@@ -17,20 +16,19 @@ from cegis.logic.points import Cube, PointLike, to_point
 from cegis.logic.programs import Expression, Program
 from cegis.logic.spec import Only, Spec, output_keys
 from cegis.oracles.checker import EquivalenceChecker, Functions, check_assumptions
-from cegis.oracles.coerce import (
-    as_functions,
-    as_spec,
-)
+from cegis.oracles.coerce import as_functions, as_spec
 from cegis.oracles.forms import Assumptions, Inputs, SpecLike, Text, is_function
 from cegis.oracles.models import Model, is_ensemble, read_model
+from cegis.oracles.turns import Turns
 from cegis.runtime.budget import Budget, Stopped
-from cegis.runtime.errors import CegisError, InputError
+from cegis.runtime.errors import InputError
 from cegis.solvers.choose import check_backend
 from cegis.solvers.engine import flipped_inputs
 
 if TYPE_CHECKING:  # they are slow to load
     from cegis.formats.functions.pairs import Pair
     from cegis.oracles.contrast.request import Search
+    from cegis.oracles.rewrites import Verdict
 
 T = TypeVar("T")
 _MAX_CHECKERS = 32  # each holds a solver, for one choice of outputs
@@ -51,8 +49,8 @@ class Verifier:
     `spec` is a Spec, a file, spec or formula text, a Program, a Z3 or SymPy expression, a
     mapping from output names to such formulas, or a fitted tree model.
 
-    `inputs` orders the variables of formulas, which are
-    otherwise taken as they first appear, or declares them as a spec does: "age: 0..120 member".
+    `inputs` orders the variables of formulas, which are otherwise taken as they first appear, or
+    declares them as a spec does: "age: 0..120 member".
     Only inputs that meet `assume` count. Calls from several threads take turns.
     """
 
@@ -78,10 +76,7 @@ class Verifier:
         self._searches: dict[tuple[str | int, ...], Search] = {}
         self._backend, self._rng = check_backend(backend), Random(seed)
         self._checkers: dict[tuple[str | int, ...], EquivalenceChecker] = {}
-        self._lock = threading.RLock()  # so that one lost to Ctrl-C cannot lock its thread out
-        self._cancellations = [0]
-        self._parent = [0]  # the cancellations of a verifier that this one works for
-        self._closed = False
+        self._turns = Turns()
         self._has_inputs = False  # whether some input is known to meet the assumptions
 
     @property
@@ -98,7 +93,7 @@ class Verifier:
         """What is odd about the spec, such as an output that nothing constrains."""
         if self._ensemble is not None:
             return ()
-        return self.spec.warnings + check_assumptions(self.spec, self._budget(None))
+        return self.spec.warnings + check_assumptions(self.spec, self._turns.budget(None))
 
     def check(
         self,
@@ -114,61 +109,50 @@ class Verifier:
         timeout: float | None = None,
     ) -> Verified | Counterexample | NoneNearby | Unknown:
         """Check a program, text, Z3 expression, circuit or file, or a mapping of them by output."""
-        budget, query = self._budget(timeout), self._query(anchor, radius)
-        chosen = (
-            self.rule
-            if rule is None
-            else require_weighted_inputs(get_rule(rule), self.spec.signature.names)
-        )
-        rng = self._rng if seed is None else Random(seed)
-        if self._needs_pair(candidate):
-            from cegis.oracles.rewrites import verdict
-
-            try:
-                pair = self._paired(candidate, by_position, budget)
-            except Stopped as stop:
-                return Unknown(str(stop))
-            options: dict[str, Any] = {
-                "anchor": anchor,
-                "radius": radius,
-                "fixed": fixed,
-                "only": only,
-            }
-
-            def check(
-                spec: Spec, programs: Any
-            ) -> Verified | Counterexample | NoneNearby | Unknown:
-                with self._beside(spec, chosen) as verifier:
-                    return verifier.check(
-                        programs, seed=seed, timeout=budget.remaining(), **options
-                    )
-
-            return verdict(pair, check)
-        if only is None and isinstance(candidate, Candidate):
+        budget, query = self._turns.budget(timeout), self._query(anchor, radius)
+        chosen = self.rule
+        if rule is not None:
+            chosen = require_weighted_inputs(get_rule(rule), self.spec.signature.names)
+        needs_pair = self._needs_pair(candidate)
+        if only is None and isinstance(candidate, Candidate) and not needs_pair:
             only = tuple(candidate)
-        if any(map(_is_dmn, (self.spec, candidate))):
-            from cegis.oracles.dmn_verdicts import ModelCheck, prepared
-
-            if self._closed:
-                raise CegisError("the verifier is closed")
-            spec, draft, programs = prepared(self.spec, candidate, by_position)
-            model = ModelCheck(spec, draft, lambda spec: self._beside(spec, chosen))
-            asked = {"anchor": anchor, "radius": radius, "fixed": fixed, "only": only, "seed": seed}
-            return model.check(programs, timeout, **asked)  # type: ignore[no-any-return]
+        asked = {"anchor": anchor, "radius": radius, "fixed": fixed, "only": only, "seed": seed}
+        if needs_pair:
+            return self._check_function(candidate, by_position, chosen, budget, asked)
+        if _is_dmn(self.spec) or _is_dmn(candidate):
+            return self._check_dmn(candidate, by_position, chosen, budget, asked)
+        rng = self._rng if seed is None else Random(seed)
 
         def work(checker: EquivalenceChecker) -> Verified | Counterexample | NoneNearby:
             wanted = checker.spec.outputs
             functions = as_functions(candidate, self.spec, wanted, by_position=by_position)
-            return checker.answer(
-                functions,
-                _fixed(chosen, checker, functions),
-                query,
-                rng,
-                budget,
-                self._held(fixed, query),
-            )
+            followed = _first_round_of(chosen, checker, functions)
+            return checker.answer(functions, followed, query, rng, budget, self._held(fixed, query))
 
         return self._run(only, work, budget)
+
+    def _check_function(
+        self, candidate: Any, by_position: bool, rule: Rule, budget: Budget, asked: dict[str, Any]
+    ) -> "Verdict":
+        from cegis.oracles.rewrites import verdict
+
+        def check(spec: Spec, programs: Any) -> "Verdict":
+            with self._beside(spec, rule, budget) as verifier:
+                return verifier.check(programs, **asked)
+
+        pair = self._paired(candidate, by_position, budget)
+        return pair if isinstance(pair, Unknown) else verdict(pair, check)
+
+    def _check_dmn(
+        self, candidate: Any, by_position: bool, rule: Rule, budget: Budget, asked: dict[str, Any]
+    ) -> "Verdict":
+        from cegis.oracles.dmn_verdicts import ModelCheck, prepared
+
+        self._turns.require_open()
+        spec, draft, programs = prepared(self.spec, candidate, by_position)
+        model = ModelCheck(spec, draft, lambda spec: self._beside(spec, rule, budget))
+        answer: Verdict = model.check(programs, budget.remaining(), **asked)
+        return answer
 
     def counterexamples(
         self,
@@ -182,24 +166,17 @@ class Verifier:
         timeout: float | None = None,
     ) -> Iterator[Counterexample | Unknown]:
         """Every admitted counterexample, best first. A listing cut short ends in Unknown."""
-        budget, query = self._budget(timeout), self._query(anchor, radius)
+        budget, query = self._turns.budget(timeout), self._query(anchor, radius)
         if self._needs_pair(candidate):
             from cegis.oracles.rewrites import confirmed
 
-            try:
-                pair = self._paired(candidate, by_position, budget)
-            except Stopped as stop:
-                yield Unknown(str(stop))
+            pair = self._paired(candidate, by_position, budget)
+            if isinstance(pair, Unknown):
+                yield pair
                 return
-            options: dict[str, Any] = {
-                "anchor": anchor,
-                "radius": radius,
-                "fixed": fixed,
-                "only": only,
-            }
-            with self._beside(pair.spec, self.rule) as verifier:
+            with self._beside(pair.spec, self.rule, budget) as verifier:
                 listing = verifier.counterexamples(
-                    pair.candidate.stated, timeout=timeout, **options
+                    pair.candidate.stated, anchor=anchor, radius=radius, fixed=fixed, only=only
                 )
                 yield from confirmed(pair, listing)
             return
@@ -209,9 +186,8 @@ class Verifier:
 
         def work(checker: EquivalenceChecker) -> Verified | Counterexample | NoneNearby:
             among = unlisted & ~cover(query.variables, recent)
-            return checker.answer(
-                functions, _fixed(self.rule, checker, functions), query, self._rng, budget, among
-            )
+            followed = _first_round_of(self.rule, checker, functions)
+            return checker.answer(functions, followed, query, self._rng, budget, among)
 
         while isinstance(answer := self._run(only, work, budget), Counterexample):
             yield answer
@@ -242,7 +218,7 @@ class Verifier:
         """
         from cegis.oracles.contrast.explaining import Start
 
-        budget, rule = self._budget(timeout), self._distance_rule
+        budget, rule = self._turns.budget(timeout), self._distance_rule
         if radius is not None and not (isinstance(radius, int | float) and radius >= 0):
             raise InputError(f"the radius must be a number from 0, not {radius!r}")
         metric = "l1" if isinstance(rule, L1) else "hamming"
@@ -253,7 +229,7 @@ class Verifier:
             ranking = {"metric": metric, "weights": weights or rule.weights, "radius": radius}
             return start.answer(search.nearest(start.request(to, fixed, within, **ranking), budget))
 
-        return self._in_turn(work, budget)
+        return self._turns.take(work, budget)
 
     def reason(
         self, point: Any, *, output: str | int | None = None, timeout: float | None = None
@@ -261,8 +237,8 @@ class Verifier:
         """Inputs whose values at `point` alone force its output. None of them can be left out."""
         from cegis.oracles.contrast.explaining import Start
 
-        budget = self._budget(timeout)
-        return self._in_turn(
+        budget = self._turns.budget(timeout)
+        return self._turns.take(
             lambda: Start(self._search(output, budget), point).reason(budget), budget
         )
 
@@ -285,15 +261,15 @@ class Verifier:
 
     def cancel(self) -> None:
         """From any thread: make the calls now under way answer Unknown. Later calls work."""
-        self._cancellations[0] += 1
+        self._turns.cancel()
 
     def close(self) -> None:
         """Cancel, release the solvers, and refuse further calls."""
-        self._closed = True
-        self.cancel()
-        with self._lock:
-            self._checkers.clear()
-            self._searches.clear()
+        self._turns.close(self._release)
+
+    def _release(self) -> None:
+        self._checkers.clear()
+        self._searches.clear()
 
     def __enter__(self) -> Self:
         return self
@@ -309,38 +285,27 @@ class Verifier:
         is_written = isinstance(candidate, str | Text | Spec | os.PathLike)
         return is_written or any(outcome.terms for outcome in reading.cases)
 
-    def _paired(self, candidate: Any, by_position: bool, budget: Budget) -> "Pair":
+    def _paired(self, candidate: Any, by_position: bool, budget: Budget) -> "Pair | Unknown":
         from cegis.oracles.rewrites import pair_of
 
-        if self._closed:
-            raise CegisError("the verifier is closed")
+        self._turns.require_open()
         if by_position:
             raise InputError("a function's parameters match by name, and never by position")
-        return pair_of(self.spec, candidate, budget=budget)
+        try:
+            return pair_of(self.spec, candidate, budget=budget)
+        except Stopped as stop:
+            return Unknown(str(stop))
 
-    def _beside(self, spec: Spec, rule: Rule) -> "Verifier":
-        """A verifier of another spec, which is cancelled when this one is."""
+    def _beside(self, spec: Spec, rule: Rule, budget: Budget) -> "Verifier":
+        """A verifier of another spec, which works for the call that has this budget."""
         verifier = Verifier(spec, rule=rule, backend=self._backend)
-        verifier._rng, verifier._parent = self._rng, self._cancellations
+        verifier._rng, verifier._turns = self._rng, Turns(budget)
         return verifier
 
     def _run(
         self, only: Only, work: Callable[[EquivalenceChecker], T], budget: Budget
     ) -> T | Unknown:
-        return self._in_turn(lambda: work(self._checker(only, budget)), budget)
-
-    def _in_turn(self, work: Callable[[], T], budget: Budget) -> T | Unknown:
-        try:
-            while not self._lock.acquire(timeout=0.02):
-                budget.check()
-            try:
-                if self._closed:
-                    raise CegisError("the verifier is closed")
-                return work()
-            finally:
-                self._lock.release()
-        except Stopped as stop:
-            return Unknown(str(stop))
+        return self._turns.take(lambda: work(self._checker(only, budget)), budget)
 
     def _checker(self, only: Only, budget: Budget) -> EquivalenceChecker:
         if not self._has_inputs:
@@ -349,19 +314,12 @@ class Verifier:
         key = output_keys(only)
         if key not in self._checkers:
             if len(self._checkers) >= _MAX_CHECKERS:
-                self._checkers.clear()
-                self._searches.clear()
+                self._release()
             self._checkers[key] = EquivalenceChecker(self._part(key), self._backend)
         return self._checkers[key]
 
     def _part(self, only: Only) -> Spec:
         return self.spec.only(output_keys(only)) if output_keys(only) else self.spec
-
-    def _budget(self, timeout: float | None) -> Budget:
-        # No reference to self: in a cycle, the collector could free Z3 objects in any order.
-        own, parent = self._cancellations, self._parent
-        seen = own[0] + parent[0]
-        return Budget(cancelled=lambda: own[0] + parent[0] != seen).within(timeout)
 
     def _query(self, anchor: PointLike | None, radius: int | None) -> Query:
         inputs, signature = self.spec.inputs, self.spec.signature
@@ -392,7 +350,7 @@ def _ensemble_search(model: Any, inputs: Inputs | None, assume: Assumptions | No
     return EnsembleSearch(read_model(model, inputs))
 
 
-def _fixed(rule: Rule, checker: EquivalenceChecker, functions: Functions) -> Rule:
+def _first_round_of(rule: Rule, checker: EquivalenceChecker, functions: Functions) -> Rule:
     """A verifier keeps no history, so for a rule that reads one, each check is a first round."""
     if not depends_on_history(rule):
         return rule

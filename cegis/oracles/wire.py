@@ -81,6 +81,8 @@ def _counterexample(
         name: programs[name](point) if problem.is_pointwise else bool(given[name]["actual"])
         for name in problem.outputs
     }
+    has_open_output = sum(value is None for value in expected.values()) > len(nulls)
+    needs_relation = has_open_output or (not problem.is_function and len(fields) > 1)
     relation = None
     if "relation" in record:
         for output, at in map(split_atom, record.get("atoms", ())):
@@ -88,9 +90,7 @@ def _counterexample(
                 raise ValueError(f"the relation names an unknown output {output!r}")
             to_point(at, problem.parameters_of(output), "an atom's point")
         relation = formats.parse_formula(record["relation"], tuple(record.get("atoms", ())))
-    elif (not problem.is_function and len(fields) > 1) or sum(
-        v is None for v in expected.values()
-    ) > len(nulls):
+    elif needs_relation:
         raise ValueError("it gives neither an expected value nor a relation")
     others = tuple(_counterexample(other, problem, programs) for other in record.get("others", ()))
     distance = record.get("distance") or 0

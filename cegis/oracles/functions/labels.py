@@ -1,6 +1,7 @@
 """The values of a function: each is asked for once, within a time limit, and logged."""
 
 import math
+import threading
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -59,15 +60,16 @@ class Labels:
     ) -> int | None:
         """Label the points, stopping at the first whose code differs from the guess."""
         fresh: list[int] = []
-        last_call, abandoned = [time.monotonic()], [False]
+        last_call, abandoned = time.monotonic(), threading.Event()
 
         def work() -> int | None:
+            nonlocal last_call
             for point in points:
-                last_call[0] = time.monotonic()
+                last_call = time.monotonic()
                 if point not in self.codes:
                     budget.check()
                     code = self._call(point)
-                    if abandoned[0]:
+                    if abandoned.is_set():
                         return None
                     self.codes[point] = code
                     fresh.append(point)
@@ -77,16 +79,14 @@ class Labels:
 
         def watch() -> bool:
             budget.check()
-            if time.monotonic() - last_call[0] > (self._timeout or math.inf):
+            if time.monotonic() - last_call > (self._timeout or math.inf):
                 raise OracleError(f"{self._source} gave no answer within {self._timeout:g} s")
             return False
 
         try:
             if self._timeout is None:
                 return work()
-            return run_interruptibly(
-                work, lambda: abandoned.insert(0, True), Budget(cancelled=watch)
-            )
+            return run_interruptibly(work, abandoned.set, Budget(cancelled=watch))
         finally:
             self._record(fresh)
 
