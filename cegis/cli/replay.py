@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from cegis import formats
 from cegis.cli import shared as flags
+from cegis.formats.functions.naming import split_path
 from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.logs.file import read_log
 from cegis.jobs.replay import replay
@@ -38,7 +39,8 @@ def command(
     if spec_file is None:
         named = read_log(log).header.get("spec")
         spec_file = str(named.get("source")) if isinstance(named, dict) else ""
-        if not os.path.isfile(spec_file):
+        path, _ = split_path(spec_file) or (spec_file, None)
+        if not os.path.isfile(path):
             raise InputError(f"its spec {spec_file!r} is not a file here; name the spec", log, 1)
     spec = formats.read_spec(spec_file, format=format_name, **table)
     outcome = replay(log, spec, rule=rule, program_class=program_class, timeout=clock.remaining())

@@ -16,6 +16,7 @@ from typing import Annotated, Literal, NamedTuple
 import pytest
 
 import cegis
+from cegis.oracles import rewrites
 from tests.support import run_cegis
 
 CASES = Path(__file__).parent / "cases"
@@ -281,3 +282,57 @@ def test_a_function_against_specs_programs_and_assumptions(tmp_path):
     assert check(adult, cegis.synthesize(adult))
     listed = cegis.Verifier(f"{SMALL}:fee").counterexamples(f"{SMALL}:fee_changed")
     assert [answer.inputs["income"] for answer in listed] == [90, 91, 92, 93, 94]
+
+
+def test_the_log_of_a_function_replays_until_a_line_is_false(tmp_path):
+    log, fee = tmp_path / "run.jsonl", f"{SMALL}:fee"
+    queries = cegis.synthesize(fee, log=log).queries
+    done = run_cegis("replay", log)
+    assert (done.returncode, done.stdout.split(" checked")[0]) == (
+        0,
+        f"verified: {queries} queries",
+    )
+    with pytest.raises(cegis.InputError, match="another spec"):
+        cegis.replay(log, f"{SMALL}:fee_changed")
+    log.write_text(log.read_text().replace('"expected": 2', '"expected": 0'))
+    assert cegis.replay(log, fee).status == "faulty"
+
+
+def test_a_table_is_repaired_whatever_its_outcome_is_called(tmp_path):
+    table = tmp_path / "rules.csv"
+    table.write_text("income,,fee\n>=95,,2\n>=50,,1\nany,,0\n")
+    assert cegis.repair(f"{SMALL}:fee", table).text == table.read_text().replace("95", "90")
+
+
+@pytest.mark.parametrize(
+    "expression",
+    ["'%(a)s' % {'a': 1}", "'%(a)s' % {'b': 1}", "'%s' % {'a': 1}", "'%s %s' % Pair(1, 2)"],
+)
+def test_formats_give_what_python_gives(expression):
+    header = "from collections import namedtuple\nPair = namedtuple('Pair', 'a b')\n"
+    namespace = {}
+    exec(header, namespace)
+    try:
+        body = f"return {eval(expression, namespace)!r}"
+    except KeyError:
+        body = "raise KeyError"
+    assert check(f"{header}def f(x: bool): return {expression}", f"def f(x): {body}")
+
+
+def test_a_default_in_a_class_is_no_constant():
+    header = "class User:\n  admin = False\n  AGE = 18\n"
+    old = f"{header}def f(user: User): return True if user.admin else user.age >= user.AGE"
+    assert check(old, "def f(user): return user.age >= 18").inputs["user.admin"] is True
+    assert check(old, "def f(user): return user.age >= 18 or bool(user.admin)")
+
+
+def test_a_check_of_a_function_that_is_cancelled_while_reading_is_unknown(monkeypatch):
+    verifier, pair_of = cegis.Verifier(f"{SMALL}:price"), rewrites.pair_of
+
+    def read_and_cancel(*sides, **options):
+        pair = pair_of(*sides, **options)
+        verifier.cancel()
+        return pair
+
+    monkeypatch.setattr(rewrites, "pair_of", read_and_cancel)
+    assert verifier.check(f"{SMALL}:price_changed").status == "unknown"

@@ -23,6 +23,12 @@ USES_IT = "def f(x: int):\n    return x in T\n"
         ("def f(x: int):\n    return x is 1000", 2, "`is` goes with"),
         ("def f(x: int):\n    for k in {1, 2}:\n        return k", 2, "no fixed order"),
         ("def f(x: int):\n    a = []\n    b = a\n    a.append(1)\n    return b", 4, "effects"),
+        ("from c import N\ndef f(x: int):\n    raise KeyError('%d' % N)", 3, "c.N cannot"),
+        ("def f(x: int):\n    raise KeyError('%(x)s' % {'x': x})", 2, "only on constants"),
+        ("def f(x: int):\n    return f'{x / 2:d}'", 2, "every value of x"),
+        ("def f(x: int):\n    return '%(a)999999999s' % {'a': 1}", 2, "format"),
+        ("def f(x: int):\n    return sum(['a'], '')", 2, "cannot join"),
+        ("import ipaddress\ndef f(x: int):\n    return ipaddress.ip_address(1)", 3, "IP addr"),
         (f"{USES_IT}T = (1,)\nT = (2,)", 2, "assigned again on line 4"),
         (f"{USES_IT}T = (1,)\ndef g():\n    global T\n    T = ()", 2, "again on line 6"),
         (f"{USES_IT}if flag:\n    T = (1,)", 2, "once and for all"),
@@ -87,3 +93,23 @@ def test_a_function_whose_file_has_changed_is_refused(tmp_path):
     path.write_text("def f(x): return x > 2\n")
     with pytest.raises(cegis.InputError, match="has changed"):
         cegis.Verifier(namespace["f"])
+
+
+@pytest.mark.parametrize(
+    ("parameter", "inputs", "cause"),
+    [
+        ("x", "x: ipv4", "type ipv4 cannot be read; .* as a table"),
+        ("x: str", "x: {404, 500}", "annotation does not go with"),
+        ("x: int", "x: protocol", "annotation does not go with"),
+        ("x", "y: 0..9", "no parameter 'y'"),
+    ],
+)
+def test_a_type_that_does_not_fit_is_refused_at_the_definition(tmp_path, parameter, inputs, cause):
+    (tmp_path / "code.py").write_text(f"\ndef f({parameter}):\n    return x == '404'\n")
+    with pytest.raises(cegis.InputError, match=f"code.py:2: .*{cause}"):
+        cegis.read_spec(f"{tmp_path}/code.py:f", inputs=inputs)
+
+
+def test_text_is_refused_without_advice_to_run_it():
+    with pytest.raises(cegis.InputError, match=r"may have effects$"):
+        cegis.Verifier("rain & cold").check(cegis.Text("def f(rain, cold): print(rain)"))

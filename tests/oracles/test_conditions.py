@@ -169,7 +169,7 @@ def test_names_without_types():
         ("(x or 3) > 2", "not supported"),
         ("y % x", "always positive"),
         ("x < 0x" + "f" * 5000, "more than 512 bits"),
-        ("a > 5", "a is a bool; declare"),
+        ("a > 5", "a is a bool, but `a > 5` takes it for a number$"),
         ("x is 1", "write =="),
         ("-" * 5000 + "x", "nested"),
         ("x" + " * x" * 100, "one-bit operations"),

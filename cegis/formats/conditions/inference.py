@@ -111,7 +111,8 @@ class _Uses:
             if group is None:
                 self.visit(one, "bit" if isinstance(constant, bool) else "arithmetic")
                 continue
-            group.uses |= set() if isinstance(op, _EQUALITIES) else {"order"}
+            if not isinstance(op, _EQUALITIES):
+                group.uses.add("order")
             if isinstance(constant, bool):
                 group.uses.add("identity" if isinstance(op, ast.Is | ast.IsNot) else "equality")
             if constant is not NOT_CONSTANT:
@@ -160,9 +161,9 @@ def _type_of(group: _Group, bools_only: bool) -> Type | None:
         return None if "order" in uses else Enum((*values, *others))
     if any(isinstance(c, str | None) for c in constants):
         return None
-    numbers = [exact(c + 0) for c in constants] + (
-        [Fraction()] if "truth" in uses or not constants else []
-    )
+    numbers = [exact(c + 0) for c in constants]  # True is 1
+    if "truth" in uses or not constants:
+        numbers.append(Fraction(0))
     for decimals in range(_MAX_DECIMALS):
         if all((number * 10**decimals).denominator == 1 for number in numbers):
             scale = decimals + len(str(room))

@@ -21,9 +21,8 @@ _ONLY_PYTHON = (
     *(ast.Mult, ast.FloorDiv, ast.Mod, ast.LShift, ast.RShift, ast.IfExp, ast.Is, ast.IsNot),
     *(ast.NotIn, ast.Tuple, ast.List, ast.Call, ast.Attribute),
 )
-_MAY_BE_PYTHON = re.compile(
-    r"[<>=\[.%*]|\b(?:i[fns]|bool|all|any)\b"
-)  # most text need not be parsed twice
+# So that most text need not be parsed twice.
+_MAY_BE_PYTHON = re.compile(r"[<>=\[.%*]|\b(?:i[fns]|bool|all|any)\b")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*+"|#.*|\w+|<?->|[<>=!]=|[()|^&=,]')
 _NEW_FORMULA = {"then", "elif", "else", "assume", "require", "define", "->", "<->", "=", ","}
 
@@ -144,7 +143,8 @@ def precedence_clash(text: str) -> str | None:
         elif token in _NEW_FORMULA or token == "or":
             seen.clear()
         elif token in ("and", "not", "|", "^", "&"):
-            seen -= {"not"} if token == "and" else set()
+            if token == "and":
+                seen.discard("not")
             clashes = {"and": "|^", "|": ("and", "not"), "^": ("and", "not"), "&": ("not",)}
             for other in sorted(seen.intersection(clashes.get(token, ()))):
                 word, sign = (token, other) if token == "and" else (other, token)

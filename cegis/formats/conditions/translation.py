@@ -149,16 +149,16 @@ class Meaning:
             return self._contains(right, left) ^ const(isinstance(op, ast.NotIn))
         if constant_of(left) is not NOT_CONSTANT and constant_of(right) is NOT_CONSTANT:
             left, op, right = right, _MIRRORED.get(type(op), op), left
-        (sign, holds), value, constant = _SIGNS[type(op)], self.value(left), constant_of(right)
+        sign, holds = _SIGNS[type(op)]
+        value, constant = self.value(left), constant_of(right)
         if isinstance(op, ast.Is | ast.IsNot) and not _is_singleton(right, value):
             raise error_at(left, "`is` goes with None, an enum's member, or two bools; write ==")
-        name = name_of(left) if isinstance(value, Formula) else None
-        if (
-            name
-            and constant.__class__ in _NUMBERS
-            and (constant not in (0, 1) or sign not in ("==", "!="))
-        ):
-            raise error_at(left, f'{name} is a bool; declare a number as inputs="{name}: 0..100"')
+        is_bool = isinstance(value, Formula) and name_of(left) is not None
+        suits_a_bool = constant in (0, 1) and sign in ("==", "!=")
+        if is_bool and constant.__class__ in _NUMBERS and not suits_a_bool:
+            name = name_of(left)
+            cause = f"{name} is a bool, but `{name} {sign} {constant}` takes it for a number"
+            raise error_at(left, cause)
         try:
             if isinstance(value, Word) and not _is_number(value.type):
                 if constant is not NOT_CONSTANT:

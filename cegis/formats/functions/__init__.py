@@ -9,6 +9,6 @@ does (Torlak and Bodik, 2014), so twelve independent tests cost twelve steps, an
 | `relations`, `operators`, `containers`, `library` | operations, each module over the last |
 | `expressions`, `loops`, `patterns`, `calls`, `statements` | the interpreter, likewise |
 | `usage`, `source`, `definitions`, `classes`, `modules`, `live` | what a global name stands for |
-| `domains`, `inputs`, `fields`, `room`, `translation` | the fields that parameters become |
+| `bounds`, `domains`, `inputs`, `fields`, `room`, `translation` | the fields of the parameters |
 | `outcomes`, `reading`, `pairs`, `doubts`, `branches` | specs, comparisons and dead code |
 """

@@ -20,8 +20,8 @@ def special_methods(names: Iterable[str]) -> list[str]:
 
 
 def require_transparent(name: str, members: Iterable[str]) -> None:
-    for method in sorted(_INTERCEPTING.intersection(members)):
-        raise Unsupported(f"{name} defines {method}, so its attributes cannot be read")
+    if methods := _INTERCEPTING.intersection(members):
+        raise Unsupported(f"{name} defines {min(methods)}, so its attributes cannot be read")
 
 
 def rebuilt_enum(
@@ -31,8 +31,8 @@ def rebuilt_enum(
     values: Mapping[str, Any],
     members: Mapping[str, Lazy],
 ) -> type:
-    for method in [*special_methods(members), *members.keys() & {"_generate_next_value_"}]:
-        raise Unsupported(f"the enum {name} defines {method}, which cannot be read")
+    if methods := [*special_methods(members), *members.keys() & {"_generate_next_value_"}]:
+        raise Unsupported(f"the enum {name} defines {methods[0]}, which cannot be read")
     if not all(isinstance(value, enum.auto) or is_plain(value) for value in values.values()):
         raise Unsupported(f"the values of the enum {name} are not constants")
     try:

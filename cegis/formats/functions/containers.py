@@ -141,12 +141,12 @@ class Containers(Operators):
             return owner.fields[name]
         if isinstance(owner, enum.Enum | enum.EnumType):
             return self._of_enum(name, owner)
+        if isinstance(owner, Holder) and not _is_fixed_by(owner.of, name):
+            return self.input_named(f"{owner.name}.{name}")
         if isinstance(owner, Record | Holder) and owner.of and name in owner.of.members:
             return self._member(owner.of, name, owner, owner.of)
         if isinstance(owner, Class) and name in owner.members:
             return self._member(owner, name, None, owner)
-        if isinstance(owner, Holder):
-            return self.input_named(f"{owner.name}.{name}")
         is_input = isinstance(owner, Term) and owner.op == "input"
         if is_input and owner.kind in ("str", "any") and name in NORMALISERS:
             return Method(owner, name)
@@ -190,6 +190,13 @@ class Containers(Operators):
         if member.role == "property":
             return self.invoke(member, [lifted(instance)], {})
         return evolve(member, bound=(lifted(instance),))
+
+
+def _is_fixed_by(of: Class | None, name: str) -> bool:
+    """A method or a CONSTANT. Any other value in a class is a default, which objects replace."""
+    if of is None or name not in of.members:
+        return False
+    return name.isupper() or isinstance(of.members[name](), Function | Class | type)
 
 
 def _bare(items: tuple[Any, ...]) -> tuple[Any, ...]:

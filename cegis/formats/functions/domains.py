@@ -10,6 +10,7 @@ from typing import Any, Literal
 from attrs import evolve, frozen
 
 from cegis.formats.conditions.computed import Kind
+from cegis.formats.functions.bounds import stated_type, whole_numbers_within
 from cegis.formats.functions.definitions import annotation
 from cegis.formats.functions.values import Class, External, Lazy, Scope, Unsupported, is_plain
 from cegis.logic.types import (
@@ -136,27 +137,16 @@ def _union(parts: list[Domain]) -> Domain:
 
 def _bounded(domain: Domain, extras: Sequence[Any]) -> Domain:
     """By a range, a type in the spec language, or the bounds of annotated-types and pydantic."""
-    from cegis.formats.language.declarations import parse_signature
-
-    bounds: dict[str, Any] = {}
+    bounds: list[tuple[str, Any]] = []
     for extra in extras:
-        if isinstance(extra, range) and extra:
-            if extra.step == 1:
-                return declared(domain, Number(extra[0], extra[-1]))
-            if not extra[_MAX_LISTED:]:
-                return declared(domain, Enum(tuple(extra)))
-        elif isinstance(extra, str):
-            try:
-                (field,) = parse_signature(f"it: {extra}")
-            except ValueError:
-                continue  # a remark
-            return declared(domain, field.type)
-        elif isinstance(extra, External) and extra.name == "bounds":
-            bounds |= {key: end for key, end in extra.args or () if isinstance(end, int)}
-    lows = [bounds[key] + step for key, step in (("ge", 0), ("gt", 1)) if key in bounds]
-    highs = [bounds[key] - step for key, step in (("le", 0), ("lt", 1)) if key in bounds]
-    if domain.kind == "int" and lows and highs and max(lows) <= min(highs):
-        return declared(domain, Number(max(lows), min(highs)))
+        if isinstance(extra, range) and extra.step != 1 and extra[_MAX_LISTED:]:
+            continue
+        if (type := stated_type(extra)) is not None:
+            return declared(domain, type)
+        if isinstance(extra, External) and extra.name == "bounds":
+            bounds += extra.args or ()
+    if domain.kind == "int" and (type := whole_numbers_within(bounds)) is not None:
+        return declared(domain, type)
     return domain
 
 
@@ -171,12 +161,19 @@ def declared(own: Domain, type: Type) -> Domain:
     if is_number and own.kind in ("int", "float", "number", "any"):
         kind: Kind = "number" if getattr(type, "scale", 0) else "int"
         return Domain("float" if own.kind == "float" else kind, type, specials=specials)
-    is_listable = is_number or isinstance(type, Enum) or type == BOOL
-    if not is_listable or type.is_dense or type.is_open or own.kind == "object":
-        raise InputError(f"its annotation does not go with the type {type}")
-    if is_number and type.count > _MAX_LISTED:
-        raise InputError(f"its annotation does not go with the type {type}")
+    if not (is_number or isinstance(type, Enum) or type == BOOL):
+        raise InputError(
+            f"a parameter of the type {type} cannot be read; make it a number or a text on both "
+            "sides, or write the rules as a table"
+        )
+    misfit = InputError(f"its annotation does not go with the type {type}; change one of them")
+    is_too_wide = type.is_dense or type.is_open or (is_number and type.count > _MAX_LISTED)
+    if is_too_wide or own.kind == "object":
+        raise misfit
     values = tuple(map(type.value, range(type.count)))
+    has_texts = any(isinstance(value, str) for value in values)
+    if own.kind not in ("any", "listed") and has_texts != (own.kind == "str"):
+        raise misfit  # the function would be given 404 where it expects "404"
     found = Domain("listed", type, values)
     return found.also("None") if specials else found
 

@@ -13,7 +13,7 @@ from cegis.formats.functions.values import External
 KNOWN_MODULES = frozenset(
     {"abc", "annotated_types", "attr", "attrs", "bisect", "builtins", "collections", "dataclasses"}
     | {"enum", "functools", "math", "os", "pydantic", "sys", "types", "typing", "typing_extensions"}
-    | {"datetime", "decimal", "logging", "random", "re", "time", "warnings"}
+    | {"datetime", "decimal", "ipaddress", "logging", "random", "re", "time", "warnings"}
 )
 _BUILTINS = {"abs", "all", "any", "bin", "bool", "bytes", "chr", "dict", "divmod", "enumerate"}
 _BUILTINS |= {"float", "format", "frozenset", "hex", "int", "isinstance", "len", "list", "max"}

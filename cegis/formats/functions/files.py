@@ -16,7 +16,10 @@ def file_of(dotted: str, level: int, importer: Path) -> Path | None:
         roots = [folder, *map(Path, sys.path)]
     for root in roots:
         stem = root.joinpath(*dotted.split("."))
-        for path in (stem / "__init__.py", stem.parent / f"{stem.name}.py")[: 2 if dotted else 1]:
+        paths = [stem / "__init__.py"]
+        if dotted:
+            paths.append(stem.parent / f"{stem.name}.py")
+        for path in paths:
             if path.is_file():
                 return path.resolve()
     return None

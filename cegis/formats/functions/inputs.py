@@ -34,6 +34,7 @@ from cegis.formats.functions.values import (
     boolean,
     lifted,
     merged,
+    reported_at,
 )
 from cegis.logic.formula import Formula
 from cegis.logic.types import BOOL, Type
@@ -52,31 +53,18 @@ class Run:
     reached: Mapping[Any, list[Formula]]
 
 
-def refusal(exit: Exit) -> InputError:
-    place = exit.places[0]
-    hint = "To sample the function by running it, use `cegis synth --oracle-function MODULE:NAME`"
-    return InputError(f"{exit.result}. {hint}", place.source, place.line)
-
-
-def refused(function: Function, error: Unsupported) -> InputError:
-    place = error.place or function.scope.place(function.node.lineno)
-    return refusal(Exit(None, {}, str(error), (place,)))  # type: ignore[arg-type]
-
-
 class Parameters:
     """Of one function. `own` has the domain that its annotations give each input."""
 
     def __init__(self, function: Function) -> None:
         self.function, self.own = function, Domains()
         self._enums: dict[str, Any] = {}  # of parameters that are compared with members
-        try:
+        with reported_at(function.place):
             for name in function.parameters[len(function.bound) :]:
                 self._add(name, function.annotations.get(name))
                 self._note_default(name)
             if function.node.args.vararg and not function.parameters:
                 raise Unsupported("its parameters do not name its inputs")
-        except Unsupported as error:
-            raise refused(function, error) from None
 
     def _add(self, name: str, hint: Lazy | None) -> None:
         self.own[name] = domain = annotated(hint, self.function.scope)
@@ -132,10 +120,8 @@ class Parameters:
                 endings_of(interpreter, interpreter.returns_of(function, args, keywords))
             )
 
-        try:
+        with reported_at(function.place):
             interpreter.attempt(call)
-        except RecursionError:
-            raise refused(function, Unsupported("the code is nested too deeply")) from None
         return Run(endings, interpreter.refused, interpreter.reached)
 
     def _value(self, domains: Domains, atoms: Atoms, name: str) -> Value:
@@ -178,9 +164,8 @@ class Parameters:
         for own in members:
             if own.value == item:
                 return own
-        place = self.function.scope.place(self.function.node.lineno)
         cause = f"{name} may be {label_of(item)}, which {type(members[0]).__name__} lacks here"
-        raise InputError(cause, place.source, place.line)
+        raise self.function.place.error(cause)
 
 
 def first_domains(
@@ -195,10 +180,9 @@ def first_domains(
             if root in first.own and domain.of and domains.get(name, UNTYPED) == UNTYPED:
                 domains[name] = evolve(domain, specials=frozenset())
             elif root not in first.own and root not in side.function.defaults:
-                place = side.function.scope.place(side.function.node.lineno)
                 cause = f"{first.function.name} has no parameter {root!r}"
                 cause += f"{close_match(root, list(first.own))}; parameters match by name"
-                raise InputError(cause, place.source, place.line)
+                raise side.function.place.error(cause)
     for name, type in types.items():
         if name.partition(".")[0] not in domains:
             hint = close_match(name, list(domains))
@@ -225,7 +209,7 @@ def settled(
         if any(domain.kind == "any" for domain in domains.values()):
             for run in runs:  # what lies beyond a refusal could change a type
                 if run.refused:
-                    raise refusal(run.refused[0])
+                    raise run.refused[0].as_refusal()
         better = _refined(sides, domains, atoms, is_closed)
         if better == domains:
             return _in_one_form(domains, atoms), atoms, runs

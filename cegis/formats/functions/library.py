@@ -76,6 +76,8 @@ class Library(Containers):
             if args and name != "pydantic.Field":
                 bounds[name.rpartition(".")[2].lower()] = lowered(args[0])
             return External("bounds", tuple(bounds.items()))
+        if name.startswith("ipaddress."):
+            raise Unsupported("IP addresses cannot be read; give these rules as a table")
         shown = name.removeprefix("builtins.")
         raise Unsupported(f"the call of {shown} cannot be read, and may have effects")
 

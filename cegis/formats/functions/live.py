@@ -18,6 +18,7 @@ from typing import Any
 from attrs import evolve
 
 from cegis.formats.functions import classes
+from cegis.formats.functions.bounds import bounds_of
 from cegis.formats.functions.definitions import annotation, role_of
 from cegis.formats.functions.externals import KNOWN, KNOWN_MODULES, external
 from cegis.formats.functions.source import Source
@@ -37,7 +38,6 @@ from cegis.formats.functions.values import (
 
 _CACHED = type(functools.cache(len))
 _WRAPPERS = (staticmethod, classmethod, property, functools.cached_property)
-_BOUNDS = ("ge", "gt", "le", "lt")
 
 
 def is_function(given: Any) -> bool:
@@ -95,9 +95,7 @@ class Objects:
         if isinstance(item, typing.NewType):
             return self.convert(item.__supertype__)
         if type(item).__module__.startswith(("annotated_types", "pydantic.fields")):
-            parts = getattr(item, "metadata", [item])
-            bounds = [(key, getattr(part, key, None)) for part in parts for key in _BOUNDS]
-            return External("bounds", tuple(pair for pair in bounds if pair[1] is not None))
+            return External("bounds", tuple(bounds_of(item)))
         return None
 
     def function(self, item: Any) -> Function:

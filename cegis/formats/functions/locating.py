@@ -4,23 +4,20 @@ import ast
 import os
 import re
 import textwrap
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from attrs import Factory, evolve, frozen
 
-from cegis.formats.functions.inputs import refusal
 from cegis.formats.functions.live import Objects
 from cegis.formats.functions.modules import Module
 from cegis.formats.functions.naming import split_path
-from cegis.formats.functions.paths import Exit
 from cegis.formats.functions.source import Source
-from cegis.formats.functions.values import Class, Function, Place, Unsupported, lifted
+from cegis.formats.functions.values import Class, Function, Place, lifted, reported_at
 from cegis.formats.language.declarations import parse_signature
 from cegis.formats.text import read_bytes
 from cegis.logic.fields import Signature
-from cegis.logic.formula import TRUE
 from cegis.logic.names import quote
 from cegis.logic.types import Type
 from cegis.runtime.errors import InputError, close_match
@@ -82,7 +79,8 @@ def code_of(function: Any) -> Code:
     place = Place(
         getattr(code, "co_filename", "<function>"), getattr(code, "co_firstlineno", 1), ""
     )
-    found = _found(lambda: Objects().function(function), place)
+    with reported_at(place):
+        found = Objects().function(function)
     return Code(found, f"{place.source}:{found.name}")
 
 
@@ -92,16 +90,13 @@ def _named(module: Module, name: str) -> Code:
         hint = close_match(first, list(source.bindings))
         raise InputError(f"it defines no function {first!r}{hint}", source.name)
 
-    def find() -> Any:
+    with reported_at(module.place(getattr(source.bindings[first][0], "lineno", 1))):
         found = module.lookup(first)
         for part in rest:
             owner = getattr(found, "__definition__", found)
             if not isinstance(owner, Class) or part not in owner.members:
                 raise InputError(f"it defines no function {name!r}", source.name)
             found = _as_method(owner.members[part](), found)
-        return found
-
-    found = _found(find, module.place(getattr(source.bindings[first][0], "lineno", 1)))
     if not isinstance(found, Function):
         raise InputError(f"{name} is not a function that can be read", source.name)
     return Code(found, f"{source.name}:{name}")
@@ -114,15 +109,6 @@ def _as_method(member: Any, owner: Any) -> Any:
     if member.role == "classmethod":
         return evolve(member, bound=(lifted(owner),))
     return evolve(member, annotations={**member.annotations, member.parameters[0]: lambda: owner})
-
-
-def _found(find: Callable[[], Any], place: Place) -> Any:
-    try:
-        return find()
-    except Unsupported as error:
-        raise refusal(Exit(TRUE, {}, str(error), (error.place or place,))) from None
-    except RecursionError:
-        raise InputError("the code is nested too deeply", place.source, place.line) from None
 
 
 def _main_function(module: Module) -> str:

@@ -9,7 +9,7 @@ from cegis.formats.conditions.computed import Term
 from cegis.formats.functions.containers import Method
 from cegis.formats.functions.expressions import Expressions, only
 from cegis.formats.functions.paths import Ended, Exit
-from cegis.formats.functions.relations import unreadable
+from cegis.formats.functions.relations import sample, unreadable
 from cegis.formats.functions.values import (
     UNBOUND,
     External,
@@ -72,6 +72,8 @@ class Loops(Expressions):
             raise Unsupported(f"this call of {function.__name__} is not supported")
         if function is sum:
             start = self.evaluate(others[0]) if others else lifted(0)
+            if any(isinstance(sample(item), str | bytes) for _, item in start.options):
+                raise Unsupported("sum() cannot join texts; use join()")
             return self.fold(first, start, self._added)
         if function is next:
             if not isinstance(first, ast.GeneratorExp):

@@ -4,7 +4,8 @@ import enum
 import math
 import operator
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from cegis.formats.conditions import computed
@@ -13,6 +14,7 @@ from cegis.formats.functions.relations import (
     SAMPLES,
     Relations,
     as_term,
+    as_tuple,
     is_nan,
     kind_of,
     sample,
@@ -22,6 +24,7 @@ from cegis.formats.functions.values import (
     MAX_ITEMS,
     Class,
     External,
+    Thrown,
     Unsupported,
     Value,
     definition_of,
@@ -34,7 +37,7 @@ MAX_TERM_DEPTH = 150
 _MAX_EXPONENT = 8  # of a power of an input
 _MAX_BITS = 30_000  # of a constant power or shift
 _MERGED_TERMS, _MERGED_CONSTANTS = 32, 300  # more options than these become one term
-_WIDE_FORMAT = re.compile(r"[%:][^%{}a-zA-Z]*(?:\d{5}|\*)|%[^%a-zA-Z]*c")
+_WIDE_FORMAT = re.compile(r"(?:%\([^%]*\)|[%:])[^%{}a-zA-Z]*(?:\d{5}|\*)|%[^%a-zA-Z]*c")
 # Text that is made from inputs in a way that is not followed. It will do for a message.
 MESSAGE = External("this text")
 
@@ -49,7 +52,7 @@ class Operators(Relations):
             if other is MESSAGE or kind_of(other) == "str":
                 return MESSAGE
         if op == "%" and isinstance(a, str):
-            return self.formatted("interpolate", a, *(b if isinstance(b, tuple) else [b]))
+            return self._interpolated(a, as_tuple(b))
         if isinstance(a, Term) or isinstance(b, Term):
             return self._computed(op, a, b)
         if op == "|" and any(isinstance(side, type | External | Class) for side in (a, b)):
@@ -104,36 +107,60 @@ class Operators(Relations):
             raise Unsupported(f"this value is computed in more than {MAX_TERM_DEPTH} steps")
         return term
 
+    def _interpolated(self, template: str, values: Any) -> Value:
+        if isinstance(values, dict):
+            return self.formatted("%", template, values)
+        items = values if isinstance(values, tuple) else (values,)
+        return self.formatted("interpolate", template, *items)
+
     def formatted(self, op: str, *parts: Any, named: Collection[str] = ()) -> Value:
         """Text that is made from values, as a message is."""
+        return self.apply(partial(self._formatted, op, named), *map(lifted, parts))
 
-        def text(*items: Any) -> Any:
-            template = f":{items[1]}" if op == "format" else ""
-            if op in ("interpolate", "str.format"):
-                template = items[0]
-            if _WIDE_FORMAT.search(template) or (op == "format" and template.endswith("c")):
-                raise Unsupported("this format is not supported")
-            for item in items:
-                own = definition_of(type(item))
-                if own and own.members.keys() & {"__str__", "__repr__", "__format__"}:
-                    raise Unsupported(f"{own.name} defines its own text")
-            is_known = [
-                is_plain(sample(item)) and not isinstance(item, set | frozenset) for item in items
-            ]
-            stand_ins = [
-                sample(i) if known else "" for i, known in zip(items, is_known, strict=True)
-            ]
-            if not all(is_known) and op == "format" and items[1] != "":
-                raise unreadable(items[0])
-            shown = self.native(OPERATIONS[op], *stand_ins, **dict.fromkeys(named, 1))
-            if all(is_known) and not named and not any(isinstance(i, Term) for i in items):
-                return shown
-            if named or any(isinstance(item, enum.Enum) or not kind_of(item) for item in items):
-                return MESSAGE
-            self.atoms.note("text", *(item for item in items if isinstance(item, Term)))
-            return self.term(op, *items)
+    def _formatted(self, op: str, named: Collection[str], *items: Any) -> Any:
+        _check_format(op, items)
+        terms = [item for item in items if isinstance(item, Term)]
+        unknown = [item for item in items if not _has_known_text(item)]
+        if unknown and op == "format" and items[1] != "":
+            raise unreadable(items[0])
 
-        return self.apply(text, *map(lifted, parts))
+        def text_with(samples: Mapping[str, Any]) -> Any:
+            stand_ins = [samples[item.kind] if isinstance(item, Term) else item for item in items]
+            stand_ins = [item if _has_known_text(item) else "" for item in stand_ins]
+            return self.native(OPERATIONS[op], *stand_ins, **dict.fromkeys(named, 1))
+
+        try:
+            text = text_with(SAMPLES)
+        except Thrown:
+            if unknown:  # the fault may be the stand-in's
+                raise unreadable(unknown[0]) from None
+            raise
+        if numbers := [term for term in terms if term.kind == "number"]:
+            try:
+                text_with({**SAMPLES, "number": 1.0})
+            except Thrown:  # as `:d` does, for a float alone
+                raise unreadable(numbers[0]) from None
+        if not (unknown or named or terms):
+            return text
+        if named or any(isinstance(item, enum.Enum) or not kind_of(item) for item in items):
+            return MESSAGE
+        self.atoms.note("text", *terms)
+        return self.term(op, *items)
+
+
+def _check_format(op: str, items: Sequence[Any]) -> None:
+    """Refuse what could fill the memory, fail for some values, or run the user's code."""
+    template = f":{items[1]}" if op == "format" else "" if op == "repr" else items[0]
+    if _WIDE_FORMAT.search(template) or (op == "format" and template.endswith("c")):
+        raise Unsupported("this format is not supported")
+    for item in items:
+        own = definition_of(type(item))
+        if own and own.members.keys() & {"__str__", "__repr__", "__format__"}:
+            raise Unsupported(f"{own.name} defines its own text")
+
+
+def _has_known_text(item: Any) -> bool:
+    return is_plain(sample(item)) and not isinstance(item, set | frozenset)
 
 
 def _harmless(item: Any) -> Any:

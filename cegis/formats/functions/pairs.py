@@ -7,7 +7,6 @@ the inputs are a `Doubt`, which only Python's own arithmetic at one input can re
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
 
 from attrs import evolve, frozen
 
@@ -36,6 +35,7 @@ from cegis.logic.types import Value, without_null
 from cegis.runtime.errors import InputError
 
 Side = Code | Draft | Spec
+Origin = Reading | RuleTable | None  # of a side, where it has lines or rules to name
 _OPEN = Outcome(Compound("left open"))
 
 
@@ -44,7 +44,7 @@ class Pair:
     spec: Spec
     candidate: Spec  # it states a program for each output
     doubts: Sequence[Doubt]
-    origins: tuple[Reading | RuleTable | None, Reading | RuleTable | None]
+    origins: tuple[Origin, Origin]
     translation: Translation
     outcomes: Mapping[tuple[str, Value], Outcome]  # by output and label
     is_narrowed: bool = False  # whether the candidate's declarations bound the spec's inputs
@@ -236,12 +236,21 @@ def _cases_of(spec: Spec, name: str, labels: Labels, *, is_candidate: bool) -> C
     return cases
 
 
+def _source_of(origin: Origin) -> str:
+    if origin is None:
+        return "<spec>"
+    return origin.code.source if isinstance(origin, Reading) else origin.source
+
+
 def _aligned(
-    sides: Mapping[str, tuple[Cases, Cases]], assume: Formula, origins: Any, reading: Reading
+    sides: Mapping[str, tuple[Cases, Cases]],
+    assume: Formula,
+    origins: tuple[Origin, Origin],
+    reading: Reading,
 ) -> Pair:
     translation, signature = reading.translation, reading.signature
-    args, sources = variables(signature.bits), [getattr(o, "code", o) for o in origins]
-    names = [getattr(source, "source", "<spec>") for source in sources]
+    args = variables(signature.bits)
+    names = [_source_of(origin) for origin in origins]
     wanted: dict[str, FieldExpression] = {}
     given: dict[str, FieldExpression] = {}
     outcomes: dict[tuple[str, Value], Outcome] = {}

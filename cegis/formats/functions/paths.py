@@ -17,6 +17,7 @@ from cegis.formats.functions.values import (
     Value,
     lifted,
     merged,
+    refusal,
 )
 from cegis.formats.limits import MAX_FUNCTION_STEPS
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, any_of
@@ -37,6 +38,9 @@ class Exit(NamedTuple):
     variables: Mapping[str, Value]
     result: Any = None  # the value returned, the class raised, or why the code is refused
     places: tuple[Place, ...] = ()  # the statement, and then the calls that led to it
+
+    def as_refusal(self) -> InputError:
+        return refusal(self.result, self.places[0])
 
 
 class _Arm(NamedTuple):
@@ -71,7 +75,7 @@ class Paths:
                 "with its loops unrolled and its calls inlined, the function takes more than "
                 f"{MAX_FUNCTION_STEPS:,} steps, which is the limit"
             )
-            raise InputError(cause, self.place.source, self.line)
+            raise self.place.error(cause)
 
     def here(self, result: Any = None) -> Exit:
         return Exit(self.path, self.frame.variables, result, (self.place,))
@@ -84,9 +88,9 @@ class Paths:
             return Exit(self.path, self.frame.variables, value)
         except Thrown as thrown:
             self.raised.append(self.here(thrown.args[0]))
-        except Unsupported as refusal:
-            place = refusal.place or self.place
-            self.refused.append(Exit(self.path, self.frame.variables, str(refusal), (place,)))
+        except Unsupported as error:
+            place = error.place or self.place
+            self.refused.append(Exit(self.path, self.frame.variables, str(error), (place,)))
         except Ended:
             pass
         finally:

@@ -20,23 +20,21 @@ from cegis.formats.functions.fields import (
     owner_of,
     special_name,
 )
-from cegis.formats.functions.inputs import Domains, Parameters, Run, first_domains, refusal, settled
+from cegis.formats.functions.inputs import Domains, Parameters, Run, first_domains, settled
 from cegis.formats.functions.locating import Code
 from cegis.formats.functions.outcomes import Ending, Labels, Outcome
 from cegis.formats.functions.paths import Exit
 from cegis.formats.functions.programs import labelled_program, stating, type_of
 from cegis.formats.functions.room import Room, signature_for
 from cegis.formats.functions.translation import Translation
-from cegis.formats.functions.values import Place
+from cegis.formats.functions.values import Place, reported_at
 from cegis.formats.limits import MAX_FUNCTION_OUTCOMES, check_limit
 from cegis.logic.bitsets import evaluate
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import FALSE, Formula, any_of, const, substitute
 from cegis.logic.points import to_values
-from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.spec import Spec
 from cegis.logic.types import (
-    Type,
     Value,
     null_code,
     without_null,
@@ -112,14 +110,10 @@ class Reading:
         values = _WORDS.get(domain.kind, "any number") if is_open else str(type)
         return " or ".join([values, *words]) + (", but not nan" if name in self.nan_as else "")
 
-    def program(self, labels: Labels, type: Type | None = None) -> FieldExpression:
-        cases = {labels.of(outcome): where for outcome, where in self.cases.items()}
-        return labelled_program(
-            self.signature, type or type_of(list(cases)), cases, self.code.source
-        )
-
     def spec(self) -> Spec:
-        program = self.program(Labels())
+        labels = Labels()
+        cases = {labels.of(outcome): where for outcome, where in self.cases.items()}
+        program = labelled_program(self.signature, type_of(list(cases)), cases, self.code.source)
         details: dict[str, Any] = {"source": self.code.source, "format": "python", "function": self}
         details["notes"] = (f"{self.code.source} is read for {self.scope}",)
         for outcome in self.cases:
@@ -136,26 +130,28 @@ def read_together(codes: Sequence[Code], room: Room | None = None) -> list[Readi
     room = room or Room()
     sides = [Parameters(code.function) for code in codes]
     types = {name: type for code in reversed(codes) for name, type in code.types.items()}
-    if room.closed is None:
-        domains = first_domains(sides, types)
-    else:
-        domains = _closed_domains(sides[0], room.closed)
-    return _read(codes, sides, domains, room)
+    with reported_at(codes[0].function.place):
+        if room.closed is None:
+            domains = first_domains(sides, types)
+        else:
+            domains = _closed_domains(sides[0], room.closed)
+        return _read(codes, sides, domains, room)
 
 
 def read_alone(code: Code, room: Room | None = None) -> Reading:
     """A NaN is left out where it only does what a very small or a very large number does."""
+    room = room or Room()
     (reading,) = read_together([code], room)
-    kept = {field.name for field in (room or Room()).fields}
+    kept = {field.name for field in room.fields}
     domains, nan_as = dict(reading.domains), {}
     for name, domain in reading.domains.items():
         may_go = "nan" in domain.specials and special_name(name) not in kept
         if may_go and (infinity := _end_like_nan(reading, name)):
             domains[name] = evolve(domain, specials=domain.specials - {"nan"})
             nan_as[name] = infinity
-    if not nan_as or (room and room.closed):
+    if not nan_as or room.closed:
         return reading
-    (reading,) = _read([code], [Parameters(code.function)], domains, room or Room())
+    (reading,) = _read([code], [Parameters(code.function)], domains, room)
     return evolve(reading, nan_as=nan_as)
 
 
@@ -181,7 +177,7 @@ def _closed_domains(side: Parameters, signature: Signature) -> Domains:
     for name in absent:
         is_read = "." in name or side.own[name].kind == "object" or name in side.function.defaults
         if not is_read:
-            _refuse_input(side, name, signature)
+            _require_input(name, signature)
     defaulted = [name for name in absent if name in side.function.defaults]
     types = {f.name: f.type for f in signature if f.name.partition(".")[0] in side.own}
     domains = first_domains([side], types, defaulted)
@@ -198,12 +194,11 @@ def _closed_domains(side: Parameters, signature: Signature) -> Domains:
     return domains
 
 
-def _refuse_input(side: Parameters, name: str, signature: Signature) -> None:
-    place = side.function.scope.place(side.function.node.lineno)
+def _require_input(name: str, signature: Signature) -> None:
     try:
         signature.index(name)
     except InputError as error:
-        raise InputError(f"{error.cause} of the spec", place.source, place.line) from None
+        raise InputError(f"{error.cause} of the spec") from None
 
 
 def _read(
@@ -212,7 +207,7 @@ def _read(
     domains, atoms, runs = settled(sides, domains, is_closed=room.closed is not None)
     if room.closed is not None:
         for name in [name for name, domain in domains.items() if domain.kind != "object"]:
-            _refuse_input(sides[0], name, room.closed)
+            _require_input(name, room.closed)
     translation = Translation(
         room.closed or signature_for(domains, atoms, room), atoms, room.budget
     )
@@ -220,7 +215,7 @@ def _read(
     for code, run in zip(codes, runs, strict=True):
         if _is_reached(translation, run.refused):
             reached = (exit for exit in run.refused if _is_reached(translation, [exit]))
-            raise refusal(next(reached, run.refused[0]))
+            raise next(reached, run.refused[0]).as_refusal()
         wheres = translation.formulas([ending.where for ending in run.endings])
         endings = [e._replace(where=where) for e, where in zip(run.endings, wheres, strict=True)]
         endings.sort(key=lambda ending: [place.line for place in reversed(ending.places)])

@@ -57,7 +57,7 @@ class Translation:
         try:
             return self.comparer.holds(*atom)
         except InputError as error:
-            raise InputError(error.cause, place.source, place.line) from None
+            raise place.error(error.cause) from None
 
     def _chosen(self, name: str, value: Any) -> Formula:
         owner, names = owner_of(name), self.signature.names

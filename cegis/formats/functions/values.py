@@ -7,12 +7,14 @@ real one, whose items may be `Value`s.
 
 import ast
 import enum
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, NamedTuple, Protocol
 
 from attrs import Factory, define, frozen
 
 from cegis.logic.formula import FALSE, TRUE, Formula, any_of
+from cegis.runtime.errors import InputError
 
 MAX_ITEMS = 100_000  # of one constant, with all that it holds
 Lazy = Callable[[], Any]  # looked up only if the function needs it
@@ -35,6 +37,9 @@ class Place(NamedTuple):
     source: str
     line: int
     text: str
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, self.source, self.line)
 
 
 class Scope(Protocol):
@@ -77,6 +82,10 @@ class Function:
     @property
     def name(self) -> str:
         return getattr(self.node, "name", "<lambda>")
+
+    @property
+    def place(self) -> Place:
+        return self.scope.place(self.node.lineno)
 
     @property
     def parameters(self) -> list[str]:
@@ -207,6 +216,29 @@ def weight_of(item: Any) -> int:
         if weight > MAX_ITEMS:
             raise too_large()
     return weight
+
+
+def refusal(cause: str, place: Place) -> InputError:
+    """For code that is `Unsupported`."""
+    if place.source.startswith("<"):  # text, which is no module that could be run
+        return place.error(cause)
+    hint = "To sample the function by running it, use `cegis synth --oracle-function MODULE:NAME`"
+    return place.error(f"{cause}. {hint}")
+
+
+@contextmanager
+def reported_at(place: Place) -> Iterator[None]:
+    """Errors that have no place of their own get this one."""
+    try:
+        yield
+    except Unsupported as error:
+        raise refusal(str(error), error.place or place) from None
+    except RecursionError:
+        raise place.error("the code is nested too deeply") from None
+    except InputError as error:
+        if error.file is not None:
+            raise
+        raise place.error(error.cause) from None
 
 
 def too_large() -> Unsupported:

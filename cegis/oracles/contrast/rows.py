@@ -6,7 +6,7 @@ from typing import Any
 
 def plain(value: Any) -> Any:
     """A NumPy scalar as Python's own."""
-    return value.item() if hasattr(value, "item") and not getattr(value, "ndim", 0) else value
+    return value.item() if hasattr(value, "item") and not getattr(value, "ndim", 1) else value
 
 
 def as_row(given: Any) -> Any:

@@ -10,9 +10,9 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Annotated, Any, Literal, NamedTuple
 
-from cegis import formats
-from cegis.logic.types import BOOL, Address, Enum, Number, Type, Value
-from cegis.runtime.errors import InputError
+from cegis.formats.functions.bounds import bounds_of, stated_type, whole_numbers_within
+from cegis.logic.types import BOOL, Address, Enum, Type, Value
+from cegis.oracles.contrast.rows import plain
 
 _UNIONS = (typing.Union, types.UnionType)
 _MAX_OPTIONAL_VALUES = 1000  # beside None, numbers are an enum, which has no order
@@ -87,9 +87,7 @@ def _optional(parts: list[Any]) -> Annotation:
 
 def plain_value(value: Any) -> Value:
     """As a field holds it."""
-    if isinstance(value, enum.Enum):
-        return value.name
-    return value.item() if hasattr(value, "item") and not getattr(value, "ndim", 1) else value
+    return value.name if isinstance(value, enum.Enum) else plain(value)
 
 
 def _unaliased(annotation: Any) -> Any:
@@ -117,24 +115,9 @@ def _members(annotation: Any) -> tuple[Any, ...] | None:
 
 def _bounded(base: Any, extras: Iterable[Any]) -> Type | None:
     """From a range, a type in the spec's syntax, or the bounds of annotated-types and pydantic."""
-    lows, highs = list[int](), list[int]()
-    for extra in (part for item in extras for part in getattr(item, "metadata", [item])):
-        if isinstance(extra, str):
-            try:
-                (field,) = formats.parse_signature(f"it: {extra}")
-            except (InputError, ValueError):
-                continue  # a remark
-            return field.type
-        if isinstance(extra, range) and extra:
-            return Number(extra[0], extra[-1]) if extra.step == 1 else Enum(tuple(extra))
-        for key, ends, step in (
-            ("ge", lows, 0),
-            ("gt", lows, 1),
-            ("le", highs, 0),
-            ("lt", highs, -1),
-        ):
-            if isinstance(bound := getattr(extra, key, None), int):
-                ends.append(bound + step)
-    if _unaliased(base) is int and lows and highs and max(lows) <= min(highs):
-        return Number(max(lows), min(highs))
-    return None
+    bounds = []
+    for extra in extras:
+        if (type := stated_type(extra)) is not None:
+            return type
+        bounds += bounds_of(extra)
+    return whole_numbers_within(bounds) if _unaliased(base) is int else None

@@ -159,8 +159,10 @@ def _typed_as(table: "RuleTable", spec: Spec, wanted: Sequence[str]) -> "RuleTab
     """With the names and the codes of the spec's outputs."""
     from cegis.formats.tables.columns import matching
 
-    outputs = []
-    for name in (output.name for output in table.outputs):
+    outputs, own_names = [], [output.name for output in table.outputs]
+    if spec.function is not None and len(own_names) == 1:  # a function's result has no name
+        own_names = list(spec.outputs)
+    for name in own_names:
         if (found := matching(name, spec.outputs)) is None:
             cause = f"the spec has no output {shown(name)}{close_match(name, spec.outputs)}"
             raise InputError(cause, table.source)
