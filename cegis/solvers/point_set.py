@@ -83,18 +83,14 @@ class PointSet:
     def count(self) -> int | None:
         """None where counting would be dear, which is mostly above 18 plain bits."""
         engine = self._engine()
-        if (
-            not isinstance(engine, Table)
-            and not self.signature.is_bits
-            and suits_diagram(self.bound)
-        ):
+        if isinstance(engine, Table):
+            engine.budget = UNLIMITED
+            engine.tidy()
+            return engine.bits(self.bound, self._care).bit_count()
+        if not self.signature.is_bits and suits_diagram(self.bound):
             with suppress(TooManyNodes):
                 return int(self._diagram().bits(self.bound, self._care).bit_count())
-        if not isinstance(engine, Table):
-            return count_if_easy(self.bound & self._care, len(self.inputs))
-        engine.budget = UNLIMITED
-        engine.tidy()
-        return engine.bits(self.bound, self._care).bit_count()
+        return count_if_easy(self.bound & self._care, len(self.inputs))
 
     def __copy__(self) -> "PointSet":
         twin = object.__new__(PointSet)

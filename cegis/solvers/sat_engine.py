@@ -134,8 +134,10 @@ class SatEngine(Engine):
 
         @cache  # a search that starts again must not draw again
         def tie_break() -> tuple[int, list[int] | None]:
-            order = None if rng is None else rng.sample(range(self.size), self.size)
-            return 0 if rng is None else rng.getrandbits(self.size), order
+            if rng is None:
+                return 0, None
+            order = rng.sample(range(self.size), self.size)
+            return rng.getrandbits(self.size), order
 
         def search(assumed: list[int]) -> int | None:
             if not self._decide(assumed):

@@ -31,10 +31,10 @@ class SatSet:
         return SatSet(self.space, self.formula | other.formula)
 
     def __xor__(self, other: "SatSet") -> "SatSet":
-        one, both = self.formula, other.formula
-        if both.op == "and" and len(both.args) == 2 and one is both.args[0]:
-            return SatSet(self.space, one & ~both.args[1])  # a difference, which propagates better
-        return SatSet(self.space, one ^ both)
+        left, right = self.formula, other.formula
+        if right.op == "and" and len(right.args) == 2 and left is right.args[0]:
+            return SatSet(self.space, left & ~right.args[1])  # a difference propagates better
+        return SatSet(self.space, left ^ right)
 
     def __bool__(self) -> bool:
         return self.formula is not FALSE and self.space.engine.find(self.formula) is not None

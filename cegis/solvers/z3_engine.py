@@ -93,7 +93,7 @@ class Z3Engine(Engine):
 
         # A flat OR of thousands of terms over few inputs costs Z3 quadratic time.
         count = len(node.data)
-        is_dense = count > _LARGE_COVER and count * 32 >> _inputs_used(node.data).bit_count()
+        is_dense = count > _LARGE_COVER and 32 * count >= 2 ** _inputs_used(node.data).bit_count()
         return self._factored(node.data, flat, {}) if is_dense else flat(node.data)
 
     def _factored(

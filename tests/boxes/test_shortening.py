@@ -4,14 +4,15 @@ from random import Random
 
 import pytest
 
-from cegis import read_spec, simplify
+from cegis import Interrupted, read_spec, simplify
 from cegis.formats import parse_program, parse_signature
 from cegis.logic.boxes import tests_in as count_tests
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.types import BOOL, Enum
 from cegis.runtime.budget import UNLIMITED
+from cegis.solvers import sat
 from cegis.solvers.diagram import Diagram
-from cegis.synthesis.minimize.boxes import Labels, fit_boxes, shorten
+from cegis.synthesis.minimize.boxes import Labels, exact, fit_boxes, shorten
 from cegis.synthesis.minimize.boxes.geometry import box_at
 from cegis.synthesis.minimize.boxes.labels import Draft
 from cegis.synthesis.minimize.boxes.merging import Precedence
@@ -138,3 +139,19 @@ def test_a_rule_is_recovered_from_rows_with_round_thresholds():
 def test_short_access_lists_are_proved_minimal(name, size):
     (output,) = simplify(read_spec(SHARED / f"data/rules/stanford_{name}.csv")).outputs
     assert (output.program.size, output.minimal) == (size, True)
+
+
+def test_ctrl_c_within_a_hard_proof_is_an_interrupt(monkeypatch):
+    class HardSat(sat.Sat):
+        def __init__(self, budget):
+            super().__init__(budget)
+            self._is_hard = True
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(exact, "Sat", HardSat)
+    monkeypatch.setattr(sat, "run_interruptibly", interrupt)
+    with pytest.raises(Interrupted) as stop:
+        simplify("a > 2 & b > 2 | a < 2 & b < 2", inputs="a: 0..9 b: 0..9", program_class="dl")
+    assert stop.value.result["y0"].program.size == 2

@@ -99,7 +99,8 @@ class Unit:
     def settle(self, reason: str | None) -> None:
         search = self.search
         for task in self.tasks:
-            progress, progress.reason = task.progress, reason
+            progress = task.progress
+            progress.reason = reason
             if search is not None and search.best is not None:
                 programs = search.programs(search.best)
                 progress.status = "solved"
@@ -153,17 +154,10 @@ def _changes(original: Original, task: Task, budget: Budget) -> dict[str, tuple[
         before, after = old[name].functions(name), program.functions(name)
         differs = original.signature.valid & any_of(before[bit] ^ after[bit] for bit in before)
         value = original.outputs[name].type.value
-        points = (
-            (engine.first(differs, where), where is was_wrong) for where in (was_wrong, ~was_wrong)
-        )
-        changes[name] = tuple(
-            Change(
-                original.signature.values(p),
-                value(old[name].code_at(p)),
-                value(program.code_at(p)),
-                needed,
-            )
-            for p, needed in points
-            if p is not None
-        )
+        found = []
+        for where, is_required in ((was_wrong, True), (~was_wrong, False)):
+            if (point := engine.first(differs, where)) is not None:
+                values = value(old[name].code_at(point)), value(program.code_at(point))
+                found.append(Change(original.signature.values(point), *values, is_required))
+        changes[name] = tuple(found)
     return changes

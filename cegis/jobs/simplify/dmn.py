@@ -43,6 +43,8 @@ class SimplifiedModel(NamedTuple):
 def simplify_model(selection: Selection, options: Mapping[str, Any]) -> SimplifiedModel:
     """`options` are those of `simplify`. A table that cannot be read stays, with a warning."""
     names, started = selection.table_names, time.monotonic()
+    if not names:
+        raise InputError("this holds no decision table", selection.model.source)
     timeout = options.get("timeout")
     budget = Budget().within(timeout)
     search = budget.within(_DEFAULT_SECONDS if timeout is None else timeout * _SEARCHING)
@@ -56,18 +58,15 @@ def simplify_model(selection: Selection, options: Mapping[str, Any]) -> Simplifi
             revision, result = _simplified(table, own, budget)
         except (InputError, Stopped) as error:
             warnings.append(f"the table {shown(name)} stays as it is: {error}")
-            errors += [error] if isinstance(error, InputError) else []
+            if isinstance(error, InputError):
+                errors.append(error)
             continue
         revisions.append(revision)
         warnings += [f"the table {shown(name)} stays as it is: {n}" for n in table.draft.notes]
         if result is not None:
             results[name] = result
     if len(errors) == len(names):
-        raise (
-            errors[0]
-            if errors
-            else InputError("this holds no decision table", selection.model.source)
-        )
+        raise errors[0]
     changed = list(filter(is_change, revisions))
     text = revised(selection.model.document, changed)
     confirm(changed, text)

@@ -16,9 +16,7 @@ if TYPE_CHECKING:
 class Simplification(Result):
     before: Mapping[str, Program] = field(factory=dict)  # by output, where the spec writes one
     changes: "Mapping[str, Sequence[Change]]" = field(factory=dict)  # for lists of rules
-    kept_defaults: tuple[
-        str, ...
-    ] = ()  # the outputs whose `minimal` is among lists with their default
+    kept_defaults: tuple[str, ...] = ()  # outputs whose `minimal` is for their own default
 
     @property
     def shared_before(self) -> int | None:

@@ -26,9 +26,10 @@ class Start:
         self.stated, self.kind = Stated(task.spec.over_parameters()), task.classes[self.name]
         self.written: Program | None = None
         self._first: Program | None = None
-        self._is_open = False
+        self._is_read = False
 
     def read(self, budget: Budget) -> None:
+        """Take the spec's own program, if it has one in the class."""
         progress = self.task.progress
         try:
             point = self.stated.conflict(budget)
@@ -40,25 +41,25 @@ class Start:
             progress.reason = "the spec allows no output at this input"
             progress.witness = (Example.at(self.task.problem, point, None),)
             return
-        self.written, self._is_open = self.stated.as_written(self.kind), True
+        self.written, self._is_read = self.stated.as_written(self.kind), True
         if self.written is not None:
             self._hold(self.written)
 
     def finish(self, budget: Budget) -> None:
-        if not self._is_open:
+        """Convert a spec that is not written in the class."""
+        if not self._is_read or self.written is not None:
             return
         progress = self.task.progress
-        if self.written is None:
-            progress.reason = "interrupted"
-            try:
-                program = self._member(budget)
-            except Stopped as stop:
-                progress.reason = str(stop)
-                return
-            if program is None:
-                progress.status = "unrealizable" if self.kind.proves_absence else "unknown"
-                progress.reason = "no program of the class has the stated function"
-                return
+        progress.reason = "interrupted"
+        try:
+            program = self._member(budget)
+        except Stopped as stop:
+            progress.reason = str(stop)
+            return
+        if program is None:
+            progress.status = "unrealizable" if self.kind.proves_absence else "unknown"
+            progress.reason = "no program of the class has the stated function"
+        else:
             self._hold(program)
 
     def confirm(self, budget: Budget) -> None:

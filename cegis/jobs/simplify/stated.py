@@ -11,7 +11,7 @@ from cegis.core.knowledge import Knowledge
 from cegis.core.program_class import ProgramClass
 from cegis.logic.formula import TRUE, any_of, support
 from cegis.logic.programs import Expression, Program
-from cegis.logic.rule_lists import FieldExpression, Form, RuleList
+from cegis.logic.rule_lists import FieldExpression, Form, RuleList, program_of
 from cegis.logic.shapes import Shapes, separators
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL
@@ -29,6 +29,7 @@ from cegis.synthesis.minimize.collapse import MAX_TERMS, collapse, terms_needed
 from cegis.synthesis.minimize.effort import Effort, TooLarge
 
 _FORMS = {"dnf": "a DNF", "cnf": "a CNF", "dl": "a DNF, which a list starts from,"}
+_UNITS = {"dnf": "terms", "cnf": "clauses", "dl": "rules", "expr": "nodes"}
 _MAX_TREE_NODES = 100_000  # a circuit that shares more is no expression that anybody could read
 
 
@@ -123,10 +124,7 @@ class Stated:
         spec, left, chosen = self._spec, TRUE, {}
         for code, allowed in spec.allowed.items():
             chosen[code], left = left & allowed, left & ~allowed
-        type = spec.field_of(spec.outputs[0]).type
-        places = reversed(range(type.width))
-        bits = tuple(any_of(f for code, f in chosen.items() if code >> at & 1) for at in places)
-        return FieldExpression(spec.signature, type, bits, "")
+        return program_of(spec.signature, spec.field_of(spec.outputs[0]).type, chosen, "spec")
 
     def _collapsed(self, class_name: str, budget: Budget, thorough: bool) -> Program:
         spec, value = self._spec, class_name != "cnf"
@@ -160,12 +158,7 @@ class Stated:
         )
 
     def _advice(self, class_name: str) -> str:
-        for other, unit in (
-            ("dnf", "terms"),
-            ("cnf", "clauses"),
-            ("dl", "rules"),
-            ("expr", "nodes"),
-        ):
+        for other, unit in _UNITS.items():
             if other != class_name and (sizes := [p.size for p in self._readings_in(other)]):
                 return f"; the class {other} (--class {other}) holds it in {min(sizes):,} {unit}"
         return "; try the class expr (--class expr)"

@@ -125,11 +125,8 @@ def _fit(
         is_exact = was is not None and was[0] == was[1] and low == high and fit_kind == "guess"
         low, high = low - low % step, high + high % step
         low = _end(measure, low, lowest + lowest % step, was and was[0], fit_kind, step)
-        high = (
-            high
-            if is_exact
-            else _end(measure, high, highest - highest % step, was and was[1], fit_kind, step)
-        )
+        if not is_exact:
+            high = _end(measure, high, highest - highest % step, was and was[1], fit_kind, step)
         if shape is not None and step > 1:
             low, high = (min(max(end, 2), count - 3) for end in (low, high))
         if shape is not None:

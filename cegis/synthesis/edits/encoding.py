@@ -118,7 +118,8 @@ class _OnePoint:
             failing = [cell for cell in cells if not facts.truth(cell) >> index & 1]
             spare = edits - len(failing)
             self._cells[row] = None if spare < 0 else row.operands if spare else [*failing, *holes]
-            edits -= hides_later and not failing and not holes
+            if hides_later and not failing and not holes:
+                edits -= 1
 
     def truth(self, leaf: Leaf) -> int:
         return TOP if self._facts.truth(leaf) >> self._index & 1 else -TOP
@@ -251,7 +252,8 @@ class Attempt:
             facts.passing(edits[i].test) if i in edits and i != index else 0 for i in range(count)
         ]
         results = []
-        for tests[index] in (0, -1):
+        for outcome in (Sets.false, Sets.true):
+            tests[index] = outcome
             values, clash = self._outline.meaning.values(facts.roots, facts, tests, {})
             results.append(([bit for bits in values for bit in bits], clash))
         matters = 0

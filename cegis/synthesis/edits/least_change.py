@@ -170,7 +170,8 @@ class _LeastChange:
             for code in dict.fromkeys(ends_of(old, leaf.measure)):
                 one = narrowest(leaf.measure, code)
                 other = attempt.with_test(index, NewTest({leaf.measure: one}, test.negated))
-                found += [other] * (yield from self._search.is_right(other))
+                if (yield from self._search.is_right(other)):
+                    found.append(other)
         return found
 
     def _moved(self, attempt: Attempt, index: int, fit_kind: FitKind) -> Checking[Attempt]:

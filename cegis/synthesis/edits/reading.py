@@ -8,6 +8,7 @@ from attrs import evolve
 
 from cegis import formats
 from cegis.formats.candidates import CandidateFile
+from cegis.formats.silence import ADD_A_RULE, refuse_silence
 from cegis.formats.text import decode, shown
 from cegis.logic.fields import Field
 from cegis.logic.names import quote
@@ -131,10 +132,8 @@ def _decision_table(
 
 
 def _refuse_open_outputs(spec: Spec, table: "RuleTable") -> None:
-    from cegis.formats.tables.candidates import refuse_open_outputs
-
     for index, output in enumerate(table.outputs):
-        refuse_open_outputs(table, index, spec, output.name)
+        refuse_silence(spec, output.name, ~table.care(index).formula, table.source, ADD_A_RULE)
 
 
 def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, int]]]":

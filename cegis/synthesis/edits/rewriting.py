@@ -158,7 +158,7 @@ class Rewriter:
         if part.negates and edits and edits[0].action == "negate":
             del edits[0]
             return self.part(part.inner)
-        return Text(self.spliced(part.span, [part.inner], TEST * part.negates), ATOM)
+        return Text(self.spliced(part.span, [part.inner], TEST if part.negates else 0), ATOM)
 
     def _is_dropped(self, part: Part) -> bool:
         return any(edit.action == "drop" for edit in self._edits.get(part, ()))
@@ -220,13 +220,12 @@ class Rewriter:
         assert outcome is not None
         if not pieces:
             return self.part(outcome)
-        keywords = "if", "elif"
-        if first is not last:
-            own = self._text[first.span[0] :][:2]
-            keywords = own, "ELIF" if own.isupper() else "elif"
+        opening = "if" if first is last else self._text[first.span[0] :][:2]
+        following = "ELIF" if opening.isupper() else "elif"
         for index, piece in enumerate(pieces):
-            if piece.lower().startswith(keywords[not index].lower()):
-                pieces[index] = _KEYWORD.sub(keywords[bool(index)], piece)
+            wrong, right = (opening, following) if index else (following, opening)
+            if piece.lower().startswith(wrong.lower()):
+                pieces[index] = _KEYWORD.sub(right, piece)
         default = self.spliced(last.span, [outcome])
         return Text("".join(pieces) + ("else " if first is last else "") + default, 0)
 

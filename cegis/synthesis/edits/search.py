@@ -37,12 +37,8 @@ EFFORT = 30_000  # conflicts, which take seconds: after that, any repair is bett
 GUESSING = 2_000  # for the plainer tiers, on which no proof rests
 _MISTAKES_PER_SURVEY = 16  # most repairs are found before, and it costs about as much as these
 _TABLE_GUESSES = 20  # rounds; more are seldom of use, and each is dearer than the last
-_FIT_KINDS: tuple[FitKind, ...] = (
-    "guess",
-    "guess",
-    "guess",
-    "halve",
-)  # so that no rule can make it crawl
+# Every fourth fit halves, so that no rule can make the search crawl.
+_FIT_KINDS: tuple[FitKind, ...] = ("guess", "guess", "guess", "halve")
 
 
 class Search:
@@ -111,9 +107,10 @@ class Search:
             for tier in TIERS:
                 wanted = [slots.tiers[tier], *keep_cells]
                 try:
-                    if found := (
-                        yield from self.accepted(encoding, wanted, GUESSING, rounds, True)
-                    ):
+                    found = yield from self.accepted(
+                        encoding, wanted, GUESSING, rounds, is_guess=True
+                    )
+                    if found:
                         return found, tier
                 except Undecided:
                     if self.facts.rows:
@@ -126,6 +123,7 @@ class Search:
         assumptions: Sequence[int],
         effort: int | None,
         rounds: int | None = None,
+        *,
         is_guess: bool = False,
     ) -> Checking[Attempt | None]:
         """The counterexample-guided loop. Unless it `is_guess`, None is a proof."""
@@ -138,30 +136,29 @@ class Search:
                 attempt = refitted(attempt, index, fit_kind, self.facts.fields)
             if (yield from self.is_right(attempt)):
                 return attempt
-            self._mistakes += not is_guess
-            if not (is_guess or self._mistakes % _MISTAKES_PER_SURVEY):
-                self._survey()
+            if not is_guess:
+                self._mistakes += 1
+                if self._mistakes % _MISTAKES_PER_SURVEY == 0:
+                    self._survey()
             assert known != self._progress, "the text of some edits is not what they mean"
         raise Undecided("search effort spent")
 
     def _survey(self) -> None:
         """A long list has many rules alike, and editing each would be refuted in a round of its
         own. So take a point of every rule, where its value is known."""
-        if not self.holes:
-            for history in self.histories:
-                name = history.problem.outputs[0]
-                old = self.original.program(name, [])
-                if history.problem.is_function and isinstance(old, RuleList):
-                    rng = Random(0)
-                    for box, _ in old.rules:
-                        point = old.signature.join(
-                            [
-                                _member(f.type, t, rng)
-                                for f, t in zip(old.signature, box, strict=True)
-                            ]
-                        )
-                        if (code := history.knowledge.value_at(point)) is not None:
-                            self._require(name, point, code)
+        if self.holes:
+            return
+        for history in self.histories:
+            name = history.problem.outputs[0]
+            old = self.original.program(name, [])
+            if not (history.problem.is_function and isinstance(old, RuleList)):
+                continue
+            rng = Random(0)
+            for box, _ in old.rules:
+                tests = zip(old.signature, box, strict=True)
+                point = old.signature.join([_member(f.type, test, rng) for f, test in tests])
+                if (code := history.knowledge.value_at(point)) is not None:
+                    self._require(name, point, code)
 
     @property
     def _progress(self) -> int:
@@ -177,9 +174,8 @@ class Search:
             facts.add(point)
         for history in self.histories:
             name = history.problem.outputs[0]
-            if (
-                point := (history.care & self.original.gaps(attempt.edits)).first(self.budget)
-            ) is not None:
+            unmatched = history.care & self.original.gaps(attempt.edits)
+            if (point := unmatched.first(self.budget)) is not None:
                 wrong.append(point)
                 facts.add(point, atom(MATCHED, ""))
             is_function = history.problem.is_function

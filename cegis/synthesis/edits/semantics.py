@@ -132,12 +132,13 @@ class Meaning:
         """What its edit makes of a false condition, and of a true one."""
         ite, does = self._logic.ite, {a: self._switch(x) for a, x in slot.does.items()}
         dropped = self._all(slot.does["drop"], slot.neutral)
-        return (
-            ite(
-                self._any([does["replace"], does["or"]]), test, self._any([does["negate"], dropped])
-            ),
-            ite(self._any([does["replace"], does["and"]]), test, self._any([does["or"], dropped])),
+        if_false = ite(
+            self._any([does["replace"], does["or"]]), test, self._any([does["negate"], dropped])
         )
+        if_true = ite(
+            self._any([does["replace"], does["and"]]), test, self._any([does["or"], dropped])
+        )
+        return if_false, if_true
 
     def _bits(self, part: Part) -> list[int]:
         if part not in self._known:

@@ -39,7 +39,8 @@ class Slot:
         self.reached, seen = [], -TOP  # for each place, that this slot is there or before
         for literal in self.at.values():
             sat.add((-seen, -literal))
-            self.reached.append(seen := -sat.both(-seen, -literal))
+            seen = -sat.both(-seen, -literal)
+            self.reached.append(seen)
         self.does: dict[Action, int] = {action: sat.new() for action in get_args(Action)}
         self.op = {op: sat.new() for op in OPERATORS}
         self.is_used, self.is_tight, self.neutral = seen, sat.new(), sat.new()
@@ -156,15 +157,18 @@ class Slots:
         if isinstance(hole, Outcome):
             self.values[hole] = unknown_code(sat, hole.output.type.count, hole.output.type.width)
         elif isinstance(hole, Leaf) and hole.measure:
-            self.fills.append((hole, test := UnknownTest(sat, [hole.measure], hole.shape)))
+            test = UnknownTest(sat, [hole.measure], hole.shape)
+            self.fills.append((hole, test))
             for literal in (test.on[hole.measure], -test.is_rule):
                 sat.add([literal])
             unless = -self.tiers[SAME_TESTS] if hole.shape and hole.shape.is_cell else -TOP
             sat.add((unless, test.negated if hole.negated else -test.negated))
-        for _ in range(terms * isinstance(hole, Hole)):
-            self.fills.append((hole, test := UnknownTest(sat, self._fields)))
-            sat.add((-test.is_rule, -test.negated))
-            sat.add((-self.tiers[SAME_TESTS], -test.is_rule))
+        elif isinstance(hole, Hole):
+            for _ in range(terms):
+                test = UnknownTest(sat, self._fields)
+                self.fills.append((hole, test))
+                sat.add((-test.is_rule, -test.negated))
+                sat.add((-self.tiers[SAME_TESTS], -test.is_rule))
 
     def forbid_new_constants(self) -> None:
         """From now on a number or an address is tested only where it was."""

@@ -37,6 +37,7 @@ from cegis.synthesis.edits.rewriting import ATOM, LEVELS, TEST, Rewriter
 from cegis.synthesis.edits.smt import NoTerm, smt_term
 
 MAX_DEPTH = 150  # of brackets, `else if`s and definitions: the passes over parts recurse
+_KEPT_PROGRAMS = 8  # for each output, since a candidate is wanted a few times running
 _SIGN = re.compile(r"\w+|&&?|\|\|?|\^|<?->")
 
 
@@ -81,9 +82,7 @@ class TextOriginal(Original):
     def program(self, output: str, edits: Sequence[Edit]) -> Program:
         key = self.written(output, edits), output
         if key not in self._programs:
-            if (
-                len(self._programs) > len(self.roots) * 8
-            ):  # a candidate is wanted a few times running
+            if len(self._programs) > _KEPT_PROGRAMS * len(self.roots):
                 self._programs.clear()
             self._programs[key] = self._parse(*key)
         return self._programs[key]

@@ -84,10 +84,9 @@ class _Span:
         self._high = self._low if shape and shape.single else end(shape.high if shape else None)
         sat.add([_at_most(sat, self._low, self._high)])
         if type.is_dense:
+            # No constant parts an end of "any number" from the code beside it.
             for end_code, beside in ((0, 1), (type.count - 1, type.count - 2)):
-                sat.add(
-                    [-sat.xor(self.holds(end_code), self.holds(beside))]
-                )  # no constant parts them
+                sat.add([-sat.xor(self.holds(end_code), self.holds(beside))])
 
     def holds(self, code: int) -> int:
         sat, bits = self._sat, constant(code, len(self._low))

@@ -10,9 +10,10 @@ from random import Random
 from typing import NamedTuple
 
 from cegis.logic.points import Cube
-from cegis.runtime.budget import Stopped
+from cegis.solvers.sat import Sat, Undecided
 from cegis.synthesis.minimize.effort import Effort, TooLarge
 from cegis.synthesis.minimize.functions import Function
+from cegis.synthesis.minimize.templates import DnfTemplate
 
 _MAX_TEMPLATE_CELLS = 5_000_000  # terms times inputs times points
 _SLICE_CONFLICTS = 1000  # between charges to the effort: one slice of the solver
@@ -59,9 +60,6 @@ class TemplateSearch:
         self, function: Function, terms: int, width: int | None, labels: dict[int, bool]
     ) -> None:
         """`labels` are points to start from. New ones are added to it, for the next search."""
-        from cegis.solvers.sat import Sat
-        from cegis.synthesis.minimize.templates import DnfTemplate
-
         self.terms = terms
         self._function, self._labels, self._rng = function, labels, Random(0)
         self._sat = Sat(function.budget)
@@ -88,8 +86,7 @@ class TemplateSearch:
             try:
                 if not self._sat.solve(conflicts=_SLICE_CONFLICTS):
                     return None
-            except Stopped:
-                function.budget.check()
+            except Undecided:
                 effort.spend(_SLICE_CONFLICTS * (30 + variables // 100))
                 continue
             cubes = self._template.cubes(self._sat.model())

@@ -28,8 +28,10 @@ def fit_cover(
     """The first cover found. Three methods take turns, each turn longer than the last."""
     function = Explicit(sample, budget)
     greedy = sequential_cover(sample, width)
-    if greedy is None or len(greedy) <= max_terms:
-        return None if greedy is None else tuple(greedy)
+    if greedy is None:
+        return None
+    if len(greedy) <= max_terms:
+        return tuple(greedy)
     cover = function.irredundant(greedy[::-1])  # the last terms are the least useful
     if len(cover) <= max_terms:
         return tuple(cover)

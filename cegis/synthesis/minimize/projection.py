@@ -1,7 +1,8 @@
 """Leave out the inputs that no target mentions."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache, partial, reduce
+from operator import or_
 
 from cegis.logic.formula import FALSE, cover, substitute, variables, walk
 from cegis.logic.points import Cube, ones_of
@@ -75,7 +76,4 @@ def _moved(places: Mapping[int, int], cube: Cube) -> Cube:
 
 
 def _mentioned(cubes: Iterable[Cube]) -> int:
-    mask = 0
-    for cube in cubes:
-        mask |= cube.mask
-    return mask
+    return reduce(or_, (cube.mask for cube in cubes), 0)

@@ -139,7 +139,8 @@ class ReduceExpand:
         return False
 
     def _make_term(self, row: int) -> None:
-        outputs = {output := self._output_of[row]}
+        output = self._output_of[row]
+        outputs = {output}
         term = self._expand(self._rows[row], outputs)
         if term.bit_count() <= self._width:
             self._add(term, outputs)

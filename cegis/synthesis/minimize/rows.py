@@ -127,4 +127,5 @@ def cube_rows(
                     counts = [((plain | negated) & focus).bit_count() for plain, negated in binate]
                     split = binate.pop(counts.index(max(counts)))
                     parts = sorted(split, key=lambda gone: (gone & focus).bit_count())
-                    stack += [(meeting ^ gone, binate) for gone in parts[diving:]]
+                    followed = parts[1:] if diving else parts
+                    stack += [(meeting ^ gone, binate) for gone in followed]

@@ -70,7 +70,8 @@ class Symbolic(Function):
     def _as_cubes(self, points: Formula) -> list[Cube] | None:
         """The ones or the zeros as a union of listed cubes, if they are one."""
         if self.sides is not None:
-            return self.sides[points is self._zeros]
+            ones, zeros = self.sides
+            return zeros if points is self._zeros else ones
         if not self._listed:
             return None
         engine = self._zeros_engine

@@ -28,17 +28,13 @@ class Bank:
     ) -> None:
         """With `alternatives`, those are searched instead of the grammar's."""
         self._space, self._alternatives = space, alternatives or space.usable
-        self._smallest = (
-            space.productions.smallest if alternatives is None else [1] * len(alternatives)
-        )
-        self._largest = (
-            space.productions.largest if alternatives is None else [math.inf] * len(alternatives)
-        )
+        self._smallest, self._largest = space.productions.smallest, space.productions.largest
+        if alternatives is not None:
+            self._smallest, self._largest = [1] * len(alternatives), [math.inf] * len(alternatives)
         self.depth: list[float] = [size - 1 for size in self._smallest]
-        self.levels: list[dict[int, list[Node]]] = [{} for _ in self._alternatives]  # by size
-        self.groups: list[dict[int, dict[int, list[Node]]]] = [
-            {} for _ in self._alternatives
-        ]  # and mask
+        # For each nonterminal, its derivations: by size, by size and inputs, and by truth table.
+        self.levels: list[dict[int, list[Node]]] = [{} for _ in self._alternatives]
+        self.groups: list[dict[int, dict[int, list[Node]]]] = [{} for _ in self._alternatives]
         self.known: list[dict[int, Node]] = [{} for _ in self._alternatives]
         self._room = _MAX_BYTES // (_NODE_BYTES + space.length // 7)
 
@@ -97,9 +93,8 @@ class Bank:
         while self.depth[head] < size:
             level = int(self.depth[head]) + 1
             for production in self._alternatives[head]:
-                spare = (
-                    level - production.cost - sum(self._smallest[hole] for hole in production.holes)
-                )
+                least = production.cost + sum(self._smallest[hole] for hole in production.holes)
+                spare = level - least
                 for hole in production.holes:
                     if self.depth[hole] < self._smallest[hole] + spare:
                         yield self._grow(hole, self._smallest[hole] + spare, effort)
@@ -108,9 +103,9 @@ class Bank:
 
     def _build(self, head: int, size: int, effort: Effort) -> None:
         jobs = [
-            (r, lists)
-            for r in self._alternatives[head]
-            for lists in self._children(r, size, effort)
+            (each, lists)
+            for each in self._alternatives[head]
+            for lists in self._children(each, size, effort)
         ]
         work = sum(math.prod(map(len, lists)) for _, lists in jobs) * self._space.step
         if work > effort.left * _PAIRS_A_STEP:

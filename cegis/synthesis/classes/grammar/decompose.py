@@ -159,25 +159,26 @@ class Decomposer:
     ) -> list[tuple[float, float, Production, Split | None]]:
         shared, bounds = self._shared, self._shared.bounds
         options: list[tuple[float, float, Production, Split | None]] = []
-        if limit:
-            for gadget in shared.gadgets[head]:
-                if len(gadget.holes) == 1:
-                    size = gadget.cost + gadget.weights[0] * bounds[target.mask][gadget.holes[0]]
-                    options.append((size, math.inf, gadget, None))
-                elif gadget.table == MUX:
-                    if tier == WEAK or (tier == DISJOINT and target.mask.bit_count() == 1):
-                        options.append((bounds[target.mask][head], -1, gadget, None))
-                elif target.mask.bit_count() > 1:
-                    (first, second), (a, b) = gadget.holes, gadget.weights
-                    splits = self._splitter(gadget, target).splits(tier, self._effort)
-                    self._effort.spend(len(splits) // 2)
-                    for split in splits:
-                        left, right = split.left, split.right
-                        if tier == DISJOINT and left > right and gadget.is_symmetric:
-                            continue
-                        size = gadget.cost + a * bounds[left][first] + b * bounds[right][second]
-                        imbalance = abs(left.bit_count() - right.bit_count())
-                        options.append((size, imbalance, gadget, split))
+        if not limit:
+            return options
+        for gadget in shared.gadgets[head]:
+            if len(gadget.holes) == 1:
+                size = gadget.cost + gadget.weights[0] * bounds[target.mask][gadget.holes[0]]
+                options.append((size, math.inf, gadget, None))
+            elif gadget.table == MUX:
+                if tier == WEAK or (tier == DISJOINT and target.mask.bit_count() == 1):
+                    options.append((bounds[target.mask][head], -1, gadget, None))
+            elif target.mask.bit_count() > 1:
+                (first, second), (a, b) = gadget.holes, gadget.weights
+                splits = self._splitter(gadget, target).splits(tier, self._effort)
+                self._effort.spend(len(splits) // 2)
+                for split in splits:
+                    left, right = split.left, split.right
+                    if tier == DISJOINT and left > right and gadget.is_symmetric:
+                        continue
+                    size = gadget.cost + a * bounds[left][first] + b * bounds[right][second]
+                    imbalance = abs(left.bit_count() - right.bit_count())
+                    options.append((size, imbalance, gadget, split))
         options = [option for option in options if option[0] <= limit and option[0] < math.inf]
         return sorted(options, key=lambda option: option[:2])
 

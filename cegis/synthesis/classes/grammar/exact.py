@@ -51,9 +51,7 @@ class Exact:
                     node = space.node(production, ())
                     if node.bits & (goal[0] | goal[1]) == goal[0]:
                         return node
-                for place, last in enumerate(
-                    production.holes[: 1 if production.is_symmetric else None]
-                ):
+                for place, last in enumerate(production.distinct_holes):
                     for room, rest, lists in self._siblings(
                         production, place, needed, limit, effort
                     ):

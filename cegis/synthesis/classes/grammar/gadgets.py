@@ -123,7 +123,9 @@ class Gadgets:
         alternatives: list[list[Production]] = [[] for _ in productions.of]
         for other in productions.reached:
             if productions.below[other] >> head & 1 and productions.below[head] >> other & 1:
-                alternatives[other] = [r for r in productions.of[other] if r.table is not None]
+                alternatives[other] = [
+                    each for each in productions.of[other] if each.table is not None
+                ]
             for value in (0, _FULL):
                 if constant := self._constant(other, value):
                     alternatives[other].append(

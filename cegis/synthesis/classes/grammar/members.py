@@ -83,15 +83,15 @@ class GrammarClass(ProgramClass):
 
     def fit_sample(self, sample: Sample, budget: Budget, max_size: int | None) -> Program | None:
         self._budget, limit = budget, math.inf if max_size is None else max_size
-        while (
-            program := self._fit(sample, budget, limit)
-        ) is None and not self._productions.is_whole:
+        while True:
+            program = self._fit(sample, budget, limit)
+            if program is not None or self._productions.is_whole:
+                return program
             if self._reach == _MAX_REACH:
                 raise Stopped("nothing fits in the part of the grammar that can be searched")
             self._reach, self._origin = self._reach + 1, None
             for prepared in ("_productions", "_spaces", "_covers"):
                 vars(self).pop(prepared, None)
-        return program
 
     def _fit(self, sample: Sample, budget: Budget, limit: float) -> Program | None:
         if self._productions.smallest[0] == math.inf:
@@ -162,13 +162,14 @@ class GrammarClass(ProgramClass):
         if isinstance(origin, list) and self._covers:
             node = self._covers.factored(origin, budget)
             if node.size < program.size:
-                yield Improvement(program := self._program(node))
+                program = self._program(node)
+                yield Improvement(program)
         floor: float = 0
         if target.table is None and program.size <= self._spaces.floor(support(program.formula)):
             used = sorted(support(program.formula))
             floor = self._spaces.floor(name for name in used if target.depends_on(name, program))
         usual = _SHRINK_STEPS * max(1, min(program.size // 40, 8))  # large programs gain the most
-        for steps in (usual, _THOROUGH_SHRINK_STEPS)[: 1 + self._thorough]:
+        for steps in [usual, _THOROUGH_SHRINK_STEPS] if self._thorough else [usual]:
             with suppress(TooLarge):
                 search, goal, proves = self._as_goal(target, program, budget)
                 for smaller in search.shrink(goal, node, program.size, steps, budget):

@@ -39,6 +39,11 @@ class Production:
             return False
         return self.table >> 1 & 1 == self.table >> 2 & 1
 
+    @property
+    def distinct_holes(self) -> tuple[int, ...]:
+        """Without the second of two children that could swap."""
+        return self.holes[:1] if self.is_symmetric else self.holes
+
     @cached_property
     def weights(self) -> tuple[int, ...]:
         return tuple(map(self.uses.count, range(len(self.holes))))
@@ -144,7 +149,7 @@ class Productions:
 
     def _merge_unit_cycles(self) -> None:
         units = _reachable(
-            [[r.holes[0] for r in alternatives if not r.cost] for alternatives in self.of]
+            [[each.holes[0] for each in alternatives if not each.cost] for alternatives in self.of]
         )
         own = list(self.of)
         for head in range(len(own)):
@@ -152,14 +157,14 @@ class Productions:
                 cycle = [other for other in ones_of(units[head]) if units[other] >> head & 1]
                 alternatives = (production for other in cycle for production in own[other])
                 self.of[head] = _cheapest(
-                    r for r in alternatives if r.cost or r.holes[0] not in cycle
+                    each for each in alternatives if each.cost or each.holes[0] not in cycle
                 )
 
     def _largest(self) -> list[float]:
         sizes = [math.inf] * len(self.of)
         for head in sorted(range(len(sizes)), key=lambda n: self.below[n].bit_count()):
             if not self.is_recursive(head):
-                totals = (r.cost + sum(sizes[h] for h in r.holes) for r in self.of[head])
+                totals = (each.cost + sum(sizes[h] for h in each.holes) for each in self.of[head])
                 sizes[head] = max(totals, default=0)
         return sizes
 

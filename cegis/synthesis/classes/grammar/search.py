@@ -63,7 +63,8 @@ class Search:
     def decide(self, goal: Goal, limit: float, budget: Budget) -> Node | Term | None:
         """A derivation of at most that size. None is a proof."""
         limit = min(limit, self._productions.largest[0])
-        if not self.exact.floor(0, goal) <= limit or self.exact.floor(0, goal) == math.inf:
+        floor = self.exact.floor(0, goal)
+        if floor > limit or floor == math.inf:
             return None
         for turn in count():
             for method in self._methods(goal, limit, turn):

@@ -21,7 +21,9 @@ class Space:
         self.full = (1 << length) - 1
         self.mask = sum(1 << index for index in columns)
         self.step = 1 + length // 6000  # the effort of one operation on a function
-        self.usable = [[r for r in rs if not r.inputs & ~self.mask] for rs in productions.of]
+        self.usable = [
+            [each for each in own if not each.inputs & ~self.mask] for own in productions.of
+        ]
         # In a whole cube, for each input: how far its 1s lie from its 0s, and where it is 0.
         self.axes: dict[int, tuple[int, int]] = {}
         self.functions: dict[Production, Operator] = {}

@@ -54,9 +54,7 @@ class Span:
                     heapq.heappush(
                         self._queue, (production.cost, next(self._order), head, production, ())
                     )
-                for place, hole in enumerate(
-                    production.holes[: 1 if production.is_symmetric else None]
-                ):
+                for place, hole in enumerate(production.distinct_holes):
                     self._users[hole].append((head, production, place))
         self._adder = self._find_adder()
 
@@ -99,10 +97,8 @@ class Span:
         if self._adder is None:
             raise TooLarge
         _, xor, path = self._adder
-        for node in [
-            node for node in nodes if not node.bits and len(nodes) > 1 and xor.table == XOR
-        ]:
-            nodes.remove(node)
+        if xor.table == XOR and len(nodes) > 1:
+            nodes = [node for node in nodes if node.bits]
         while len(nodes) > 1:
             nodes = [*nodes[2:], self._space.node(xor, nodes[:2])]
         for production in path:
@@ -114,7 +110,7 @@ class Span:
         space, (_, _, head, production, children) = self._space, self._queue[0]
         node, users, work = space.node(production, children), self._users[head], 0
         if is_new := self._echelons[head].reduce(node.bits << 1 | 1)[0]:
-            work = sum(math.prod(map(len, self._partners(node, r, at))) for _, r, at in users)
+            work = sum(math.prod(map(len, self._partners(node, each, at))) for _, each, at in users)
         if len(self._queue) + work > _MAX_QUEUED:
             raise TooLarge
         effort.spend(5 * space.step + work // 2)

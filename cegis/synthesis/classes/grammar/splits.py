@@ -75,12 +75,12 @@ class Splitter:
             else:  # the zeros that have a one across this input
                 marks[index] = self._space.spread(ones, 1 << index) & zeros, 0
         for a, b in combinations(self._inputs, 2):
-            (these, those), (shift, low) = marks[a], axes[b]
-            if (
-                (these >> shift & those | those >> shift & these) & low
-                if self._is_xor
-                else these & marks[b][0]
-            ):
+            if self._is_xor:
+                (flips, stays), (shift, low) = marks[a], axes[b]
+                clashing = (flips >> shift & stays | stays >> shift & flips) & low
+            else:
+                clashing = marks[a][0] & marks[b][0]
+            if clashing:
                 clashes[a] |= 1 << b
                 clashes[b] |= 1 << a
         return clashes

@@ -65,9 +65,8 @@ class GrammarTemplate:
         for choice in slot.choices:
             pick, production, places = choice
             picks.setdefault(production, []).append(pick)
-            alike.setdefault(
-                (production.formula if production.table is None else production.table, places), []
-            ).append(choice)
+            gate = production.formula if production.table is None else production.table
+            alike.setdefault((gate, places), []).append(choice)
             for hole, place in zip(production.holes, places, strict=True):
                 sat.add((-pick, slot.below[place].heads[hole]))
         for head, literal in slot.heads.items():
@@ -80,7 +79,7 @@ class GrammarTemplate:
             (sat.any_of(pick for pick, _, _ in group), *group[0][1:]) for group in alike.values()
         ]
         most = max((production.cost for production in picks), default=0)
-        return [sat.any_of(p for p, r, _ in slot.choices if r.cost > n) for n in range(most)]
+        return [sat.any_of(p for p, each, _ in slot.choices if each.cost > n) for n in range(most)]
 
     def mentions(self) -> dict[int, int]:
         """For each input, a literal: the derivation holds it. Call this once.

@@ -42,11 +42,10 @@ def iterated_descent(
             torn = rng.sample(range(size), min(size, rng.randint(2, _TORN_OUT)))
             kept = [rule for index, rule in enumerate(draft.rules) if index not in torn]
             shaken = complete(sets, kept, draft.default, shape, rng, 2 * _TORN_OUT)
-        if (
-            shaken
-            and len((shaken := descend(sets, shaken, shape)).rules) <= size
-            and is_allowed(shaken)
-        ):
-            yield (draft := shaken)
+        if shaken is not None:
+            shaken = descend(sets, shaken, shape)
+        if shaken is not None and len(shaken.rules) <= size and is_allowed(shaken):
+            draft = shaken
+            yield draft
         else:
             yield None

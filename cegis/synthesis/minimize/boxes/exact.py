@@ -8,12 +8,12 @@ list fits the sample" is a proof for the whole function, whatever its thresholds
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import combinations, pairwise
 from random import Random
 
 from cegis.logic.boxes import Kind
-from cegis.runtime.budget import Stopped
-from cegis.solvers.sat import TOP, Sat
+from cegis.solvers.sat import TOP, Sat, Undecided
 from cegis.synthesis.minimize.boxes.geometry import box_around, box_at
 from cegis.synthesis.minimize.boxes.labels import Codes, Draft, Sample, Shape
 from cegis.synthesis.minimize.boxes.sets import Avoided, LabelledSets, minus
@@ -86,7 +86,7 @@ class Template:
             sat.add([earlier, -later])
         if shape.width is not None:
             for tests in self.tests:
-                sat.add([sat.at_most(shape.width or 0, [test.is_used for test in tests])])
+                sat.add([sat.at_most(shape.width, [test.is_used for test in tests])])
         for slot, witness in enumerate(witnesses):
             sample.update(witness)
             sat.add([self._holds(slot, codes) for codes in witness])
@@ -160,12 +160,12 @@ class Template:
         sat, effort = self.sat, self.sets.effort
         while True:
             before = sat.conflicts
-            try:
-                return sat.solve(assumptions, conflicts=1)
-            except Stopped:
-                effort.budget.check()
-            finally:
-                effort.spend((sat.conflicts - before) * _CONFLICT + sat.variables // 4)
+            verdict = None
+            with suppress(Undecided):
+                verdict = sat.solve(assumptions, conflicts=1)
+            effort.spend((sat.conflicts - before) * _CONFLICT + sat.variables // 4)
+            if verdict is not None:
+                return verdict
 
     def _decode(self) -> Draft:
         """Each rule as the least box around the points that it decides."""
@@ -179,7 +179,8 @@ class Template:
 
         decided: dict[int, list[Codes]] = {}
         for codes, deciding in self.deciding.items():
-            if place := next(place for place, literal in enumerate(deciding) if is_true(literal)):
+            place = next(place for place, literal in enumerate(deciding) if is_true(literal))
+            if place:  # the first is the default's
                 decided.setdefault(place - 1, []).append(codes)
         self.sets.effort.spend(len(self.deciding) * len(self.tests) // 4)
         earlier = Counter(later for (_, later), literal in self.before.items() if is_true(literal))

@@ -76,10 +76,8 @@ class Precedence:
         sets, code = self.sets, self.rules[first][1]
         box = join(sets.types, self.rules[first][0], self.rules[second][0])
         after = self.after[first] | self.after[second]
-        if any(
-            self._blocks(corner(sets.types, box, self.rng), code, after)
-            for _ in range(_CORNERS * sets.is_total)
-        ):
+        corners = (corner(sets.types, box, self.rng) for _ in range(_CORNERS))
+        if sets.is_total and any(self._blocks(codes, code, after) for codes in corners):
             return
         if code != self.default and self._meets_rest(box, first, second):
             return

@@ -45,9 +45,9 @@ def tighten(sets: LabelledSets, draft: Draft, shape: Shape) -> Draft:
     tight, kept = Draft(list(draft.rules), draft.default), 0
     for index, (box, code) in reversed(list(enumerate(draft.rules))):
         sets.spend(12)
-        if needed := decided[index] and decided[index] & _missed(
-            sets, tight, index, overlaps(box) & kept
-        ):
+        if not decided[index]:
+            continue
+        if needed := decided[index] & _missed(sets, tight, index, overlaps(box) & kept):
             fields = (f for f, test in enumerate(box) if test or shape.width is None)
             tight.rules[index] = sets.hull(needed, box, fields), code
             kept |= 1 << index
@@ -97,8 +97,9 @@ def complete(
         waiting = blocked
         if len(placed) > count:
             continue
-        if (most := most - 1) < 0:
+        if most <= 0:
             return None
+        most -= 1
         for box, code in waiting:
             missing = minus(missing, sets.box(box) & sets.by_code.get(code, sets.empty))
         if waiting and not missing:
@@ -139,5 +140,8 @@ def _new_rule(sets: LabelledSets, wanted: Points, left: Points, rng: Random) -> 
     while failures < _JOINS and (wanted := minus(wanted, sets.box(box))):
         other = sets.pick(wanted, rng, corner=rng.random() < 0.5)
         joined = join(sets.types, box, box_at(sets.types, other))
-        box, failures = (box, failures + 1) if avoided & sets.box(joined) else (joined, 0)
+        if avoided & sets.box(joined):
+            failures += 1
+        else:
+            box, failures = joined, 0
     return sets.widen(box, avoided, rng.sample(range(len(box)), len(box))), code

@@ -75,13 +75,11 @@ class Search:
         rules = draft.rules if form == "dl" else reading_order(self.sets.types, draft.rules)
         return RuleList(self.sets.signature, tuple(rules), draft.default, type, form)
 
-    def _allow(self, steps: int) -> None:
+    def _start_effort(self, steps: int) -> None:
         self.sets.effort = Effort(steps, self.budget)
 
     def _offer(self, draft: Draft, *, wins_ties: bool = False) -> bool:
-        if not self.shape.admits(draft):
-            return False
-        if not self._is_allowed(draft):
+        if not (self.shape.admits(draft) and self._is_allowed(draft)):
             return False
         if self.best is not None:
             new, old = self._cost(draft), self._cost(self.best)
@@ -96,7 +94,7 @@ class Search:
 
     def _reaches_default(self, draft: Draft) -> bool:
         stage = self.sets.effort
-        self._allow(_ENDLESS)
+        self._start_effort(_ENDLESS)
         left = self.sets.by_code.get(draft.default, self.sets.empty)
         rivals = (box for box, code in draft.rules if code == draft.default)
         is_reached = bool(self.sets.outside(left, rivals))
@@ -108,7 +106,7 @@ class Search:
     ) -> bool:
         """On an effort of its own: a list that was found is not lost, or left hard to read."""
         sets, stage = self.sets, self.sets.effort
-        self._allow(_ENDLESS)
+        self._start_effort(_ENDLESS)
         if not is_tight:  # cutting a rule down in an untested field could cost it a test
             draft = tighten(sets, draft, Shape((), (), width=len(self.kinds)))
         # Where there are don't-cares the stated thresholds are no better than any others.
@@ -121,11 +119,7 @@ class Search:
     def run(self, program: RuleList) -> Iterator[None]:
         """Yields whenever there may be news."""
         sets, self.stated = self.sets, Draft(list(program.rules), program.default)
-        for box, _ in program.rules:
-            for field, test in enumerate(box):
-                if test and not test.is_simple(sets.types[field]) and self.kinds[field] != "set":
-                    is_mask = len(test.patterns) == 1 and not (test.spans or test.negated)
-                    self.kinds[field] = "pattern" if is_mask else "set"
+        self._widen_kinds(program)
         self._offer(self.stated)
         yield
         self._must_reach_default = self.shape.keeps_default and self._reaches_default(self.stated)
@@ -151,8 +145,16 @@ class Search:
         yield from self._stage(_TIES, self._break_ties())
         yield from self._stage(_TIES, self._open_intervals())
 
+    def _widen_kinds(self, program: RuleList) -> None:
+        """Where it has a test that is not simple, the bound must hold for lists with such tests."""
+        for box, _ in program.rules:
+            for field, (type, test) in enumerate(zip(self.sets.types, box, strict=True)):
+                if test and not test.is_simple(type) and self.kinds[field] != "set":
+                    is_mask = len(test.patterns) == 1 and not (test.spans or test.negated)
+                    self.kinds[field] = "pattern" if is_mask else "set"
+
     def _stage(self, steps: int, work: Iterator[None]) -> Iterator[None]:
-        self._allow(steps)
+        self._start_effort(steps)
         with suppress(TooLarge):
             yield from work
 
@@ -164,19 +166,18 @@ class Search:
             order = Precedence(self.sets, self.draft, rough=True)
             with suppress(TooLarge):
                 order.merge()
-            self._allow(_DESCENT)
+            self._start_effort(_DESCENT)
             self._offer(order.ordered())
         yield
 
     def _iterated_descent(self) -> Iterator[None]:
-        drafts, idle = (
-            iterated_descent(self.sets, self.draft, self.shape, self.rng, self._is_allowed),
-            0,
-        )
+        drafts = iterated_descent(self.sets, self.draft, self.shape, self.rng, self._is_allowed)
+        idle = 0
         while idle < _PATIENCE and not self.is_proved:
             idle += 1
             if draft := next(drafts):
-                is_shorter, self.draft = len(draft.rules) < len(self.draft.rules), draft
+                is_shorter = len(draft.rules) < len(self.draft.rules)
+                self.draft = draft
                 if self._offer_polished(draft, wins_ties=False):
                     idle = 0
                     yield
@@ -211,11 +212,13 @@ class Search:
                 return
             if self.counts_rules:
                 found = self._template(self.fewest_rules).fit()
-                self.fewest_rules += found is None
+                if found is None:
+                    self.fewest_rules += 1
             else:  # a rule with no test is of use only as the whole of a DNF
                 size = min(max(self.fewest_tests, 1), most)
                 found = self._template(size).fit(self.fewest_tests)
-                self.fewest_tests += found is None
+                if found is None:
+                    self.fewest_tests += 1
             if found and not self._offer_polished(found, is_tight=False):
                 return  # it does without the default, so the bound is as high as it gets
             yield
@@ -258,13 +261,13 @@ class Search:
     def fit(self) -> None:
         """Find any list of the shape, unless there is none."""
         sets, shape, most = self.sets, self.shape, self.shape.max_size
-        self._allow(_ENDLESS if most is None and shape.width is None else _SEARCH)
+        self._start_effort(_ENDLESS if most is None and shape.width is None else _SEARCH)
         with suppress(TooLarge):
             for default in shape.defaults[:2]:
                 room = _ENDLESS if most is None else 4 * most + 8
                 if draft := complete(sets, [], default, shape, self.rng, room):
                     self._offer_polished(descend(sets, draft, shape))
-        self._allow(_ENDLESS)
+        self._start_effort(_ENDLESS)
         for size in count(self.fewest_rules):
             if self.best or (most is not None and size > most):
                 return

@@ -31,14 +31,16 @@ def shorten(
     if keeps_default and program.form == "dl":
         used = {code for _, code in program.rules}
         outcomes = [c for c in shape.outcomes if c in used or program.type.value(c) is not None]
-        shape = Shape(tuple(outcomes) or shape.outcomes, (program.default,), width, max_size, True)
+        allowed = tuple(outcomes) or shape.outcomes
+        shape = Shape(allowed, (program.default,), width, max_size, keeps_default=True)
     search = Search(target, shape, cost, budget)
     last = None
     for _ in search.run(program):
         if search.best is not None:
             found = search.program(search.best, program.type, program.form), search.bound
             if found != last:
-                yield (last := found)
+                last = found
+                yield found
 
 
 def fit_boxes(
