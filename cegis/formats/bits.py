@@ -17,14 +17,14 @@ from cegis.formats.tables.outcomes import Codes, code_like, is_bits
 from cegis.formats.tables.vocabularies.numerals import number_of, plain_value
 from cegis.logic.fields import Field, bit_signature
 from cegis.logic.formula import FALSE, TRUE, Formula, any_of, at_most, ite
-from cegis.logic.names import quote
+from cegis.logic.names import QUOTED, quote
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldExpression
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Enum
 from cegis.runtime.errors import InputError
 
-_QUOTED = re.compile(r'#.*|"(?:[^"\\\n]|\\.)*+"')
+_COMMENT_OR_QUOTED = re.compile(f"#.*|{QUOTED}")
 _NOTE = "each test on a column is read as one bit, such as {}"
 
 
@@ -128,11 +128,8 @@ def _constant(field: Field, text: str, spec: Spec) -> str:
         for column in table.layout.inputs:
             if column.name == field.name and text in column.distinct:
                 return field.type.text(codes[column.cells.index(text)])
-    return (
-        text
-        if number_of(text) is not None and not isinstance(field.type, Enum)
-        else json.dumps(text)
-    )
+    is_number = number_of(text) is not None and not isinstance(field.type, Enum)
+    return text if is_number else json.dumps(text)
 
 
 def with_tests(text: str, spec: Spec) -> str:
@@ -144,7 +141,7 @@ def with_tests(text: str, spec: Spec) -> str:
             return match[0]
         return test_named(match[0][1:-1], spec) or match[0]
 
-    return _QUOTED.sub(replacement, text)
+    return _COMMENT_OR_QUOTED.sub(replacement, text)
 
 
 def value_named(name: str, spec: Spec) -> tuple[str, int] | None:

@@ -24,18 +24,17 @@ from cegis.formats.tables.rules import rule_table
 from cegis.formats.tables.vocabularies.bits import bit_of
 from cegis.logic.fields import Field, Signature, bit_signature
 from cegis.logic.formula import substitute, var
-from cegis.logic.names import quote
+from cegis.logic.names import QUOTED, quote
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, AnyName, AnyNumber, Date, Enum, Number
 from cegis.runtime.errors import InputError
 
 Record = dict[str, Any]
-_QUOTED = r'"(?:[^"\\\n]|\\.)*+"'
 _DAY = r"([0-9]{4}-[0-9]{2}-[0-9]{2})"
-_FEEL_DATE = re.compile(rf'date\s*\(\s*"{_DAY}"\s*\)|@"{_DAY}"|({_QUOTED})|,')
+_FEEL_DATE = re.compile(rf'date\s*\(\s*"{_DAY}"\s*\)|@"{_DAY}"|({QUOTED})|,')
 _DMN_TYPES = {"boolean": BOOL, "date": Date(), **WHOLE_NUMBERS}
 _COMPARISON = re.compile(
-    rf"(?P<name>{_QUOTED}|\w++)(?: (?P<sign><=|>) (?P<constant>{_QUOTED}|-?[0-9.]+))?"
+    rf"(?P<name>{QUOTED}|\w++)(?: (?P<sign><=|>) (?P<constant>{QUOTED}|-?[0-9.]+))?"
 )
 
 
@@ -99,7 +98,7 @@ def variable_names(spec: Spec) -> dict[str, str]:
 def with_variable_names(text: str, spec: Spec) -> str:
     """A stored program of a DIMACS file, over the names that the file gives."""
     names = variable_names(spec)
-    return re.sub(rf"{_QUOTED}|\w+", lambda m: quote(names[m[0]]) if m[0] in names else m[0], text)
+    return re.sub(rf"{QUOTED}|\w+", lambda m: quote(names[m[0]]) if m[0] in names else m[0], text)
 
 
 def table_options(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -34,7 +34,8 @@ def complete_names(
     repeated = []
     for index, name in enumerate(given):
         if name in names:
-            repeated.append((name, name := namer.fresh(str(name))))
+            old, name = name, namer.fresh(str(name))
+            repeated.append((old, name))
         names[name or namer.fresh(f"{prefix}{index}")] = None
     if repeated:
         old, new = repeated[0]

@@ -44,7 +44,8 @@ _BITS = {"0": False, "1": True}
 @lru_cache(maxsize=4)
 def _literals(inputs: tuple[str, ...]) -> dict[str, tuple[int, int]]:
     places = {quote(name): place for place, name in enumerate(reversed(inputs))}
-    return {"!" * (1 - bit) + n: (place, bit) for n, place in places.items() for bit in (0, 1)}
+    plain = {name: (place, 1) for name, place in places.items()}
+    return plain | {f"!{name}": (place, 0) for name, place in places.items()}
 
 
 def _cube(text: str, sign: str, literals: Mapping[str, tuple[int, int]]) -> Cube:

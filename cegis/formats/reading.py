@@ -4,7 +4,7 @@ import os
 import re
 from importlib import import_module
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 from attrs import evolve
 
@@ -17,9 +17,6 @@ from cegis.logic.spec import Spec
 from cegis.runtime.errors import InputError, close_match
 from cegis.runtime.files import StrPath
 from cegis.runtime.keywords import takes
-
-if TYPE_CHECKING:
-    from cegis.formats.tables.rule_table import RuleTable
 
 # Each reader takes (text, source) and is imported on first use.
 _READERS = {
@@ -104,20 +101,6 @@ def parse_spec(
     module, _, function = _READERS[format].partition(":")
     spec: Spec = getattr(import_module(f"cegis.formats.{module}"), function)(content, source)
     return evolve(spec, source=source, format=format)
-
-
-def read_rule_table(
-    path: StrPath,
-    *,
-    format: str | None = None,
-    **table: Unpack[TableKeywords],
-) -> "RuleTable":
-    """The rows of a table as rules, even if they conflict."""
-    from cegis.formats.tables.reader import parse_draft
-    from cegis.formats.tables.rules import rule_table
-
-    data, format, source = read_table_bytes(path, format)
-    return rule_table(parse_draft(data, format, source, TableOptions(**table)))
 
 
 def read_table_bytes(path: StrPath, format: str | None) -> tuple[bytes, str, str]:

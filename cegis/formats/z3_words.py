@@ -63,9 +63,9 @@ class Words:
         if kind == z3.Z3_OP_ITE:
             return (words.choose_integer if z3.is_int(term) else words.choose)(*args)
         if kind == z3.Z3_OP_EQ:
-            return all_of(_equal(args[0], arg) for arg in args[1:])
+            return all_of(words.equal_numbers(args[0], arg) for arg in args[1:])
         if kind == z3.Z3_OP_DISTINCT:
-            return all_of(~_equal(a, b) for a, b in combinations(args, 2))
+            return all_of(~words.equal_numbers(a, b) for a, b in combinations(args, 2))
         if (name := _SMT_NAMES.get(name, name)) not in words.OPERATIONS:
             raise InputError(f"the Z3 operator {shown(name)} is not supported")
         return words.OPERATIONS[name](*declaration.params(), *args)
@@ -86,7 +86,3 @@ class Words:
         if not (-size <= 2 * low and high < (size // 2 if low < 0 else size)):
             raise InputError(f"{field} does not fit a BitVec of {term.size()} bits")
         return value.widened(term.size())
-
-
-def _equal(a: Word, b: Word) -> Formula:
-    return words.equal(*words.aligned(a, b)) if isinstance(a, words.Integer) else words.equal(a, b)

@@ -1,16 +1,14 @@
-"""Write tests on fields as a person does, and in SMT-LIB."""
+"""Write tests on fields as a person does, in the spec language."""
 
-import json
 import re
 from functools import lru_cache
 
 from cegis.logic.boxes import Box, Span, Test
 from cegis.logic.fields import Field, Signature
-from cegis.logic.names import quote, smt_symbol
+from cegis.logic.names import quote
 from cegis.logic.nulls import split_null
 from cegis.logic.points import Cube
-from cegis.logic.programs import smt_join
-from cegis.logic.types import BOOL, Address, Bus, Duration, Enum, Nullable, Type, Value
+from cegis.logic.types import BOOL, Address, Bus, Nullable, Type
 
 _LISTED_VALUES = 16
 _RUN = re.compile(r"[01](?:\??[01])*")  # a lone free bit reads better than a second slice
@@ -38,8 +36,10 @@ def text_of_test(field: Field, test: Test) -> str:
         inner = text_of_test(field, Test(test.spans, test.patterns))
         if re.fullmatch(rf"!?{re.escape(name)}\[\d+\]", inner):
             return inner[1:] if inner[0] == "!" else f"!{inner}"
-        is_equation = inner.count(" == ") == 1 and " & " not in inner and "==" not in name
-        return inner.replace(" == ", " != ") if is_equation else f"!({inner})"
+        equation = re.fullmatch(rf"({re.escape(name)}(?:\[\d+:\d+\])?) == (.*)", inner)
+        if equation and " & " not in inner:
+            return f"{equation[1]} != {equation[2]}"
+        return f"!({inner})"
     if test.is_any(type) or test == Test():
         return "true" if test != Test() else "false"
     if isinstance(type, Nullable):
@@ -158,82 +158,3 @@ def _slices(name: str, type: Bus, pattern: Cube) -> str:
         one_bit = f"{'!' if run[0] == '0' else ''}{name}[{high}]"
         parts.append(one_bit if high == low else f"{name}[{high}:{low}] == 0b{run[0]}")
     return " & ".join(parts)
-
-
-def smt_null(name: str) -> str:
-    """No sort has null, so a Bool beside the field says whether it is missing."""
-    return smt_symbol(f"{name} is null")
-
-
-def smt_sort(type: Type) -> str:
-    if isinstance(type, Nullable):
-        return smt_sort(type.base)
-    if isinstance(type, Duration):
-        return "Int"  # seconds, or months
-    if isinstance(type, Address | Bus):
-        return f"(_ BitVec {type.width})"
-    if type.is_dense:
-        return "Real"
-    kinds = {v.__class__ for v in (type.values if isinstance(type, Enum) else [type.value(0)])}
-    if kinds <= {int, float}:
-        return "Real" if float in kinds else "Int"
-    return "Bool" if kinds == {bool} else "String"
-
-
-def smt_value(type: Type, code: int) -> str:
-    sort, text = smt_sort(type), type.text(code)
-    if isinstance(type, Duration):
-        return _smt_signed(str(code - type.zero))
-    if isinstance(type, Address | Bus):
-        return f"#b{code:0{type.width}b}" if type.width % 4 else f"#x{code:0{type.width // 4}x}"
-    if sort == "String":
-        value, values = type.value(code), getattr(type, "values", ())
-        clashes = any(not isinstance(v, str) and json.dumps(v) == value for v in values)
-        return _smt_string(value if isinstance(value, str) and not clashes else text)
-    return _smt_real(text) if sort == "Real" else _smt_signed(text)
-
-
-def _smt_real(text: str) -> str:
-    return _smt_signed(text + (".0" if "." not in text else ""))
-
-
-def _smt_signed(text: str) -> str:
-    return f"(- {text[1:]})" if text.startswith("-") else text
-
-
-def _smt_string(text: Value) -> str:
-    escaped = (c if " " <= c <= "~" and c != "\\" else f"\\u{{{ord(c):x}}}" for c in text)
-    return '"' + "".join(escaped).replace('"', '""') + '"'
-
-
-def smt_test(field: Field, test: Test, symbol: str | None = None) -> str:
-    name, type, parts = symbol or smt_symbol(field.name), field.type, []
-    if isinstance(type, Nullable):
-        values, holds_null = split_null(type, test)
-        inner, null = smt_test(Field(field.name, type.base), values, symbol), smt_null(field.name)
-        return f"(or {null} {inner})" if holds_null else f"(and (not {null}) {inner})"
-    if type == BOOL and test.holds(0) != test.holds(1):
-        return name if test.holds(1) else f"(not {name})"
-    if type.is_open and test.holds(type.count - 1):
-        return f"(not {smt_test(field, test.complement(type), symbol)})"
-    if type.is_dense:
-        sides = ([(a, _smt_real(b)) for a, b in bounds_of(type, span)] for span in test.spans)
-        return smt_join("or", [smt_join("and", [f"({a} {name} {b})" for a, b in s]) for s in sides])
-    at_most = (
-        "bvule"
-        if isinstance(type, Address | Bus)
-        else "str.<="
-        if smt_sort(type) == "String"
-        else "<="
-    )
-    for low, high in test.spans if type.is_ordered else ((code, code) for code in test.codes()):
-        bounds = [f"({at_most} {smt_value(type, low)} {name})"] if low > 0 else []
-        if high + 1 < type.count:
-            bounds.append(f"({at_most} {name} {smt_value(type, high)})")
-        parts.append(
-            f"(= {name} {smt_value(type, low)})" if low == high else smt_join("and", bounds)
-        )
-    for mask, value in test.patterns:
-        masked = name if mask == type.mask else f"(bvand {name} {smt_value(type, mask)})"
-        parts.append(f"(= {masked} {smt_value(type, value)})")
-    return f"(not {smt_join('or', parts)})" if test.negated else smt_join("or", parts)

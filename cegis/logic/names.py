@@ -4,10 +4,13 @@ import json
 import re
 from functools import lru_cache
 
-KEYWORDS = frozenset(
+OPERATOR_WORDS = frozenset(
     {"not", "and", "xor", "or", "true", "false", "if", "then", "elif", "else"}
-    | {"inputs", "outputs", "assume", "require", "example", "define", "grammar", "class", "rule"}
 )
+KEYWORDS = OPERATOR_WORDS.union(
+    {"inputs", "outputs", "assume", "require", "example", "define", "grammar", "class", "rule"}
+)
+QUOTED = r'"(?:[^"\\\n]|\\.)*+"'  # a pattern for a name in double quotes
 _SMT_BARRED = frozenset(
     {"true", "false", "not", "and", "or", "xor", "ite", "distinct", "let", "as", "par", "_"}
     | {"forall", "exists", "match", "assert", "push", "pop", "exit", "reset", "echo"}

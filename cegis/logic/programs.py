@@ -10,9 +10,10 @@ from attrs import field, frozen
 from cegis.logic.bitsets import holds
 from cegis.logic.fields import Signature, bit_signature
 from cegis.logic.formula import Formula, const, cover, variables, walk
-from cegis.logic.names import quote, smt_symbol
+from cegis.logic.names import quote
 from cegis.logic.notation import SMT_LIB, plain, write, write_unfolded
 from cegis.logic.points import Cube, PointLike, to_point
+from cegis.logic.smt_notation import smt_join, smt_literals, smt_rules
 from cegis.logic.types import BOOL, Type
 from cegis.runtime.errors import InputError
 
@@ -177,7 +178,7 @@ class DNF(NormalForm):
 
     @property
     def smt2(self) -> str:
-        return smt_join("or", [smt_join("and", _smt_literals(t, self.inputs)) for t in self.terms])
+        return smt_join("or", [smt_join("and", smt_literals(t, self.inputs)) for t in self.terms])
 
     def __str__(self) -> str:
         return " | ".join(_term_text(term, self.inputs) for term in self.terms) or "false"
@@ -203,7 +204,7 @@ class CNF(NormalForm):
 
     @property
     def smt2(self) -> str:
-        clauses = [_smt_literals(_flipped(cube), self.inputs) for cube in self.excluded]
+        clauses = [smt_literals(_flipped(cube), self.inputs) for cube in self.excluded]
         return smt_join("and", [smt_join("or", clause) for clause in clauses])
 
     def __str__(self) -> str:
@@ -239,11 +240,11 @@ class DecisionList(NormalForm):
 
     @property
     def smt2(self) -> str:
-        opened = [
-            f"(ite {smt_join('and', _smt_literals(term, self.inputs))} {str(value).lower()} "
+        rules = [
+            (smt_join("and", smt_literals(term, self.inputs)), BOOL.text(value))
             for term, value in self.rules
         ]
-        return "".join(opened) + str(self.default).lower() + ")" * len(opened)
+        return smt_rules(rules, BOOL.text(self.default))
 
     def __str__(self) -> str:
         if not self.rules:
@@ -269,14 +270,3 @@ def _literals(cube: Cube, inputs: Sequence[str]) -> list[str]:
 @lru_cache(maxsize=4096)  # a log prints most terms again at every query
 def _term_text(cube: Cube, inputs: tuple[str, ...]) -> str:
     return " & ".join(_literals(cube, inputs)) or "true"
-
-
-def _smt_literals(cube: Cube, inputs: Sequence[str]) -> list[str]:
-    pairs = [(smt_symbol(inputs[i]), positive) for i, positive in cube.literals(len(inputs))]
-    return [symbol if positive else f"(not {symbol})" for symbol, positive in pairs]
-
-
-def smt_join(op: str, args: list[str]) -> str:
-    if len(args) > 1:
-        return f"({op} {' '.join(args)})"
-    return args[0] if args else "true" if op == "and" else "false"

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 from attrs import frozen
 
 from cegis.logic.bitsets import evaluate
 from cegis.logic.boxes import Box, box_formula, box_holds, tests_in
-from cegis.logic.field_notation import box_text, clause_text, smt_test, smt_value
+from cegis.logic.field_notation import box_text, clause_text
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import FALSE, TRUE, Formula, all_of, any_of, const
 from cegis.logic.points import to_values
-from cegis.logic.programs import Program, smt_join
+from cegis.logic.programs import Program
+from cegis.logic.smt_notation import smt_join, smt_rules, smt_test, smt_value
 from cegis.logic.types import BOOL, Nullable, Type, Value
 from cegis.runtime.errors import InputError
 
@@ -48,9 +50,8 @@ class FieldProgram(Program):
         return dict(zip(Field(output, self.type).bits, self.bits, strict=True))
 
     def code_at(self, point: int) -> int:
-        return int(
-            "".join(map("01".__getitem__, evaluate(self.bits, to_values(point, self.inputs)))), 2
-        )
+        bits = evaluate(self.bits, to_values(point, self.inputs))
+        return sum(bit << place for place, bit in enumerate(reversed(bits)))
 
     def __call__(self, point: object) -> Value:
         return self.type.value(self.code_at(self.signature.point(point)))
@@ -71,13 +72,11 @@ class RuleList(FieldProgram):
         boxes = [(box_formula(self.signature, box), code) for box, code in reversed(self.rules)]
         found = []
         for place in reversed(range(self.type.width)):
-            rest, run, value = const(self.default >> place & 1), list[Formula](), 0
-            for fires, code in (*boxes, (None, -1)):  # rules in a row with one bit share a gate
-                if run and (fires is None or code >> place & 1 != value):
-                    rest, run = any_of([*run, rest]) if value else ~any_of(run) & rest, []
-                if fires is not None:
-                    run.append(fires)
-                    value = code >> place & 1
+            rest = const(self.default >> place & 1)
+            # Rules in a row that give the same bit share a gate.
+            for bit, run in groupby(boxes, key=lambda rule: rule[1] >> place & 1):
+                holding = [fires for fires, _ in run]
+                rest = any_of([*holding, rest]) if bit else ~any_of(holding) & rest
             found.append(rest)
         return tuple(found)
 
@@ -136,24 +135,21 @@ class RuleList(FieldProgram):
         ]
         if self.form != "dl":
             return smt_join("or", terms) if self.form == "dnf" else f"(not {smt_join('or', terms)})"
-        pairs = zip(terms, self.rules, strict=True)
-        opened = [f"(ite {term} {smt_value(self.type, code)} " for term, (_, code) in pairs]
-        return "".join(opened) + smt_value(self.type, self.default) + ")" * len(opened)
+        values = [smt_value(self.type, code) for _, code in self.rules]
+        return smt_rules(list(zip(terms, values, strict=True)), smt_value(self.type, self.default))
 
     def __str__(self) -> str:
         signature, text = self.signature, self.type.text
         if not self.rules:
             return text(self.default)
         if self.form == "dl":
-            lines = [
-                f"elif {box_text(signature, box)} then {text(code)}" for box, code in self.rules
-            ]
-            lines = [lines[0][2:], *lines[1:], f"else {text(self.default)}"]
+            rules = [f"{box_text(signature, box)} then {text(code)}" for box, code in self.rules]
+            lines = [f"if {rules[0]}", *(f"elif {rule}" for rule in rules[1:])]
+            lines.append(f"else {text(self.default)}")
         else:
-            sign, write = ("| ", box_text) if self.form == "dnf" else ("& ", clause_text)
-            lines = [
-                sign * bool(i) + write(signature, box) for i, (box, _) in enumerate(self.rules)
-            ]
+            sign, write = ("|", box_text) if self.form == "dnf" else ("&", clause_text)
+            terms = [write(signature, box) for box, _ in self.rules]
+            lines = [terms[0], *(f"{sign} {term}" for term in terms[1:])]
         return ("\n    " if sum(map(len, lines)) + len(lines) > _LINE else " ").join(lines)
 
 

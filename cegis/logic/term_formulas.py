@@ -128,6 +128,4 @@ def _apply(term: Term, args: Sequence[Value]) -> Value:
 
 
 def _equal(a: Value, b: Value) -> Formula:
-    if isinstance(a, Formula):
-        return iff(a, b)
-    return words.equal(*words.aligned(a, b)) if isinstance(a, words.Integer) else words.equal(a, b)
+    return iff(a, b) if isinstance(a, Formula) else words.equal_numbers(a, b)

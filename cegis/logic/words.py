@@ -65,6 +65,11 @@ def equal(a: Bits, b: Bits) -> Formula:
     return all_of(map(iff, a, b))
 
 
+def equal_numbers(a: Any, b: Any) -> Formula:
+    """Two integers, or two bit-vectors of one width."""
+    return equal(*aligned(a, b)) if isinstance(a, Integer) else equal(a, b)
+
+
 def choose(condition: Formula, a: Bits, b: Bits) -> Bits:
     return tuple(ite(condition, x, y) for x, y in zip(a, b, strict=True))
 
@@ -153,7 +158,8 @@ def _minus(a: Integer, b: Integer) -> Integer:
 
 
 def _times(a: Integer, b: Integer) -> Integer:
-    return _bounded(_multiply, (a, b), *(x * y for x in a[1:] for y in b[1:]))
+    extremes = (x * y for x in (a.low, a.high) for y in (b.low, b.high))
+    return _bounded(_multiply, (a, b), *extremes)
 
 
 def _absolute(a: Integer) -> Integer:

@@ -13,10 +13,10 @@ from attrs import frozen
 from cegis import Verifier
 from cegis.formats import emit, read_programs, read_spec
 from cegis.logic.boxes import Test, prefix
-from cegis.logic.field_notation import smt_sort, smt_value
 from cegis.logic.fields import Field, Signature
 from cegis.logic.points import Cube
 from cegis.logic.rule_lists import RuleList
+from cegis.logic.smt_notation import smt_sort, smt_value
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type
 from cegis.runtime.errors import InputError

@@ -11,7 +11,6 @@ import cegis
 from cegis.cli import verify
 from cegis.cli.option_flags import with_flags
 from cegis.formats import emit, parse_spec, read_spec
-from cegis.formats.reading import read_rule_table
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import parse_draft
 from cegis.formats.tables.rules import rule_table
@@ -323,7 +322,7 @@ def test_damaged_tables_raise_only_our_errors(format):
 @needs_shared
 def test_public_access_lists():
     for path in (SHARED / "data/rules").glob("*.csv"):
-        table = read_rule_table(path)
+        table = rule_table(parse_draft(path.read_bytes(), "csv", path.name, TableOptions()))
         assert len(table.rows) + 2 == len(path.read_text().splitlines()) and not table.warnings
 
 

@@ -97,6 +97,11 @@ class _AigerFile:
             raise self.error(f"gate {own} is corrupt")
         return left, right
 
+    def add_ascii_gate(self, netlist: Netlist) -> None:
+        own, left, right = self.literals(3, "an AND gate of three literals")
+        gate = Gate(self.line, (str(left & ~1), str(right & ~1)), _ANDS[left & 1][right & 1])
+        netlist.add_gate(self.defined(own), gate)
+
     def read_circuit(self) -> Spec:
         netlist = Netlist(self.source)  # a signal's name is its even literal
         for index in range(self.inputs):
@@ -104,11 +109,12 @@ class _AigerFile:
             netlist.add_input(self.defined(literal), self.line)
         count = self.outputs + self.bad
         wanted = [(self.literals(1, "an output")[0], self.line) for _ in range(count)]
-        ordered = [self.binary_gate(index) for index in range(self.gates * self.binary)]
-        for _ in range(0 if self.binary else self.gates):
-            own, left, right = self.literals(3, "an AND gate of three literals")
-            gate = Gate(self.line, (str(left & ~1), str(right & ~1)), _ANDS[left & 1][right & 1])
-            netlist.add_gate(self.defined(own), gate)
+        ordered = []
+        if self.binary:
+            ordered = [self.binary_gate(index) for index in range(self.gates)]
+        else:
+            for _ in range(self.gates):
+                self.add_ascii_gate(netlist)
 
         symbols = self.read_symbols()
         warnings: list[str] = []

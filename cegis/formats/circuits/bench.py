@@ -37,9 +37,8 @@ def parse_bench(text: str, source: str) -> Spec:
     netlist = Netlist(source)
     for number, line in content_lines(text):
         if port := _PORT.fullmatch(line):
-            (netlist.add_input if port[1].upper() == "INPUT" else netlist.add_output)(
-                port[2], number
-            )
+            add = netlist.add_input if port[1].upper() == "INPUT" else netlist.add_output
+            add(port[2], number)
         elif gate := _GATE.fullmatch(line):
             netlist.add_gate(gate[1], _gate(gate, source, number))
         else:
@@ -68,6 +67,7 @@ def _gate(match: re.Match[str], source: str, line: int) -> Gate:
     if kind not in _GATES or table:
         raise InputError(f"unknown gate {shown(f'{kind} {table}'.strip())}", source, line)
     arity, build = _GATES[kind]
-    if not fanins if arity is None else len(fanins) != arity:
+    fits = len(fanins) > 0 if arity is None else len(fanins) == arity
+    if not fits:
         raise InputError(f"{kind} cannot have {len(fanins)} inputs", source, line)
     return Gate(line, fanins, build)

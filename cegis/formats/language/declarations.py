@@ -5,8 +5,8 @@ from decimal import Decimal
 
 from lark import Token, Tree
 
-from cegis.formats.language.syntax import name_of, statements
-from cegis.formats.limits import check_signals
+from cegis.formats.language.syntax import is_name, name_of, statements
+from cegis.formats.limits import MAX_BUS_BITS, check_signals
 from cegis.formats.parsing import Node, error_at, leaves
 from cegis.formats.text import decode, shown
 from cegis.logic.fields import Field, Signature
@@ -25,7 +25,6 @@ from cegis.logic.types import (
 )
 from cegis.runtime.errors import InputError, close_match
 
-MAX_BUS_BITS = 256  # sums of such words stay within what the arithmetic takes
 MAX_FIXED_DIGITS = 15  # a fixed-point value is given out as a float, which holds this many exactly
 _DECIMAL = re.compile(r"-?\d{1,70}(\.\d{1,70})?")
 
@@ -34,9 +33,8 @@ def parse_signature(text: str, source: str = "<inputs>") -> Signature:
     """Fields as an `inputs` line lists them, such as `age: 0..120 member`."""
     line = "inputs " + " ".join(decode(text, source).split("\n"))
     try:
-        signature = Signature(
-            tuple(field_of(node, source) for node in statements(line, source, "spec")[0].children)
-        )
+        nodes = statements(line, source, "spec")[0].children
+        signature = Signature(tuple(field_of(node, source) for node in nodes))
     except InputError as error:
         raise InputError(f"{error.cause}, in {shown(text)}", source) from None
     check_signals(len(signature.bits), 1, source)
@@ -97,7 +95,7 @@ def _range(low: str, high: str, node: Node, source: str) -> Number:
 
 
 def _member(node: Node, source: str) -> Value:
-    if isinstance(node, Token) and node.type in ("NAME", "QUOTED"):
+    if is_name(node):
         return name_of(node, source, is_value=True)
     text = _text(node)
     if text in ("true", "false"):

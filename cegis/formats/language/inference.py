@@ -2,9 +2,9 @@
 
 from decimal import Decimal
 
-from lark import Token, Tree
+from lark import Token
 
-from cegis.formats.language.syntax import name_of, statements
+from cegis.formats.language.syntax import is_name, name_of, statements
 from cegis.formats.parsing import Node, leaves
 from cegis.logic.fields import Field, Signature
 from cegis.logic.types import BOOL, AnyNumber
@@ -21,23 +21,19 @@ def inferred_signature(text: str, source: str = "<formula>") -> Signature | None
         first, *sign, last = tree.children
         for side, other in ((first, last), (last, first)):
             numbers = _numbers(other)
-            if _is_name(side) and numbers:
+            if is_name(side) and numbers:
                 constants.setdefault(name_of(side, source), []).extend(numbers)
                 if sign not in (["=="], ["!="]) or not set(numbers) <= {0, 1}:
                     are_numbers.add(name_of(side, source))
     if not are_numbers:
         return None
-    names = [name_of(token, source) for line in lines for token in leaves(line) if _is_name(token)]
+    names = [name_of(token, source) for line in lines for token in leaves(line) if is_name(token)]
     return Signature(
         tuple(
             Field(name, AnyNumber.around(constants[name]) if name in are_numbers else BOOL)
             for name in dict.fromkeys(names)
         )
     )
-
-
-def _is_name(node: Node) -> bool:
-    return isinstance(node, Token) and node.type in ("NAME", "QUOTED")
 
 
 def _numbers(node: Node) -> list[Decimal]:
@@ -47,5 +43,5 @@ def _numbers(node: Node) -> list[Decimal]:
         return [Decimal(node)] if is_number else []
     if node.data == "negative":
         return [-number for number in _numbers(node.children[-1])]
-    is_listing = isinstance(node, Tree) and node.data in ("range", "set")
+    is_listing = node.data in ("range", "set")
     return [number for child in node.children for number in _numbers(child)] if is_listing else []

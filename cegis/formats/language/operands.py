@@ -24,6 +24,7 @@ from cegis.logic.types import (
     Port,
     Type,
     Value,
+    without_null,
 )
 from cegis.runtime.errors import InputError
 
@@ -38,6 +39,10 @@ class Word:
     bits: tuple[Formula, ...]  # most significant first
     type: Type
     shift: int = 0
+
+    @property
+    def is_output(self) -> bool:
+        return self.bits[0].has_call
 
     def __str__(self) -> str:
         return f"{quote(self.field.name)} ({self.type})"
@@ -62,7 +67,7 @@ class Tested:
         word, test = self.word, self.test
         if word.bits == word.field.variables:
             return test
-        if test.spans or word.bits[0].has_call:
+        if test.spans or word.is_output:
             return None
         moved = [Cube(mask << word.shift, value << word.shift) for mask, value in test.patterns]
         if test.negated and word.type.width == 1 == len(moved) == moved[0].width:
@@ -96,7 +101,14 @@ class Cases(NamedTuple):
     values: Sequence["Located"]  # one more
 
 
-Operand = Formula | Tested | Word | Constant | Sum | Cases
+class Members(NamedTuple):
+    """What follows `in`: the items of a set, or the two ends of a range."""
+
+    items: Sequence["Located"]
+    is_range: bool
+
+
+Operand = Formula | Tested | Word | Constant | Sum | Cases | Members
 
 
 class Located(NamedTuple):
@@ -133,6 +145,14 @@ def _number(text: str) -> Value:
     return Decimal(text)
 
 
+def compared(type: Type, sign: str, constant: Constant) -> Test:
+    """Where `x SIGN constant` holds."""
+    if sign not in ("==", "!="):
+        return order_test(type, sign, constant)
+    test = equal_test(type, constant)
+    return test if sign == "==" else test.complement(type)
+
+
 def equal_test(type: Type, constant: Constant) -> Test:
     """For a value, an address block or a pattern of bits."""
     if isinstance(type, Nullable):
@@ -155,15 +175,10 @@ def equal_test(type: Type, constant: Constant) -> Test:
     if isinstance(type, ObservedNumber):
         return Test.compared(type, "=", constant_value(type, constant))
     code = type.code(constant_value(type, constant))
-    if (
-        type.is_open
-        and not type.is_ordered
-        and code == type.count - 1
-        and constant.text != type.value(code)
-    ):
-        raise InputError(
-            f"no rule of the table names {constant.text!r}, so no test can single it out"
-        )
+    is_other = type.is_open and not type.is_ordered and code == type.count - 1
+    if is_other and constant.text != type.value(code):
+        cause = f"no rule of the table names {constant.text!r}, so no test can single it out"
+        raise InputError(cause)
     if type.is_dense:  # so that a constant which it cannot single out is refused
         return order_test(type, ">=", constant).meet(order_test(type, "<=", constant)) or Test()
     return Test.only(type, code)
@@ -221,7 +236,7 @@ def compare_computed(sign: str, left: Operand, right: Operand) -> Formula:
     a, b = as_sum(left), as_sum(right)
     x, y = (side.rescaled(max(a.scale, b.scale)) for side in (a, b))
     if sign in ("==", "!="):
-        same = words.equal(*words.aligned(x, y))
+        same = words.equal_numbers(x, y)
         return same if sign == "==" else ~same
     ordered: Formula = words.OPERATIONS[sign](x, y)
     return ordered
@@ -229,19 +244,15 @@ def compare_computed(sign: str, left: Operand, right: Operand) -> Formula:
 
 def _compare_alike(sign: str, left: Word, right: Word) -> Formula:
     a, b = left.type, right.type
-    common = (
-        [v for v in a.values if v in b.values]
-        if isinstance(a, Enum) and isinstance(b, Enum)
-        else []
-    )
-    if common and a != b and sign in ("==", "!="):
-        both = (
-            Tested(w, Test.only(w.type, w.type.code(v))).formula
-            for v in common
-            for w in (left, right)
-        )
-        same = any_of(x & next(both) for x in both)
-        return same if sign == "==" else ~same
+    for word in (left, right):
+        if word.type.is_open or without_null(word.type).is_dense:  # a code stands for many values
+            name = quote(word.field.name)
+            raise InputError(f"to compare {name} with another field, declare its values")
+    if isinstance(a, Enum) and isinstance(b, Enum) and a != b and sign in ("==", "!="):
+        common = [value for value in a.values if value in b.values]
+        if common:
+            same = any_of(_has(left, value) & _has(right, value) for value in common)
+            return same if sign == "==" else ~same
     has_order = a.is_ordered and not isinstance(a, Nullable)
     if a != b or not (has_order or sign in ("==", "!=")):
         raise InputError(f"cannot compare {left} and {right} by {sign}")
@@ -249,13 +260,13 @@ def _compare_alike(sign: str, left: Word, right: Word) -> Formula:
     return compare_computed(sign, *codes)
 
 
+def _has(word: Word, value: Value) -> Formula:
+    return Tested(word, Test.only(word.type, word.type.code(value))).formula
+
+
 def described(operand: Operand) -> str:
     if isinstance(operand, Constant):
         return repr(operand.text)
-    return (
-        str(operand)
-        if isinstance(operand, Word)
-        else "a number"
-        if isinstance(operand, Sum)
-        else "a condition"
-    )
+    if isinstance(operand, Word):
+        return str(operand)
+    return "a number" if isinstance(operand, Sum) else "a condition"

@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 
 from lark import Token, Tree
 
+from cegis.formats.language.shapes import OtherShape, rules_in, terms_in
 from cegis.formats.language.syntax import (
     Scope,
     constant_of,
+    is_name,
     name_of,
     operands_of,
     statements,
@@ -51,7 +53,7 @@ def _mentioned(lines: Sequence[Tree[Token]], text: str, source: str) -> list[str
     if uses_fields(text):
         called = {id(call.children[0]) for line in lines for call in line.find_data("call")}
     tokens = (token for line in lines for token in leaves(line) if id(token) not in called)
-    names = (name_of(token, source) for token in tokens if token.type in ("NAME", "QUOTED"))
+    names = (name_of(token, source) for token in tokens if is_name(token))
     return list(dict.fromkeys(names))
 
 
@@ -87,7 +89,7 @@ def _scope_of_bits(names: Sequence[str], text: str, source: str) -> Scope:
         return Scope({name: var(name) for name in names}, source)
     from cegis.formats.language.typed import TypedScope
 
-    return TypedScope({Field(name): [var(name)] for name in names}, source)
+    return TypedScope.over(map(Field, names), source)
 
 
 def _reader(
@@ -98,9 +100,10 @@ def _reader(
         plain = _scope_of_bits(bits, text, source)
         plain.define(lines)
         return lambda body, inputs, _: _program(body, inputs.bits, plain)
-    from cegis.formats.language.typed_programs import field_program, scope_of
+    from cegis.formats.language.typed import TypedScope
+    from cegis.formats.language.typed_programs import field_program
 
-    scope = scope_of(signature, source)
+    scope = TypedScope.over(signature, source)
     scope.define(lines)
     defines = [line for line in lines if line.data == "define"]
     return lambda body, inputs, output: field_program(body, inputs, output, scope, defines)
@@ -108,8 +111,8 @@ def _reader(
 
 def _program(body: Node, inputs: tuple[str, ...], scope: Scope) -> Program:
     try:
-        return _Shapes(inputs, scope).program(body)
-    except _OtherShape:
+        return _Cubes(inputs, scope).program(body)
+    except OtherShape:
         formula = scope.formula(body)
     if foreign := sorted(support(formula).difference(inputs)):
         cause = f"this program may not use {shown(foreign[0])}, only {shown(' '.join(inputs))}"
@@ -117,47 +120,39 @@ def _program(body: Node, inputs: tuple[str, ...], scope: Scope) -> Program:
     return Expression(inputs, formula)
 
 
-class _OtherShape(Exception):
-    """The text is not in the normal form that was tried."""
-
-
-class _Shapes:
-    """Recognises the normal forms, term for term as they are written."""
+class _Cubes:
+    """Reads a DNF, a CNF or a decision list over bits."""
 
     def __init__(self, inputs: tuple[str, ...], scope: Scope) -> None:
         self._inputs, self._scope = inputs, scope
         self._places = {var(name): place for place, name in enumerate(reversed(inputs))}
 
     def program(self, body: Node) -> Program:
-        if isinstance(body, Tree) and body.data == "cases":
-            *rules, default = body.children
-            terms = [self._cube(condition, "and") for condition in rules[::2]]
-            pairs = tuple(zip(terms, map(self._bit, rules[1::2]), strict=True))
-            return DecisionList(self._inputs, pairs, self._bit(default))
-        try:
-            parts = [part for part in operands_of(body, "or") if constant_of(part) is not False]
-            return DNF(self._inputs, tuple(self._cube(part, "and") for part in parts))
-        except _OtherShape:
-            clauses = operands_of(body, "and")
-            return CNF(self._inputs, tuple(self._cube(clause, "or") for clause in clauses))
+        rules, default = rules_in(body)
+        if rules:
+            listed = [(self._cube(operands_of(test, "and"), True), _bit(v)) for test, v in rules]
+            return DecisionList(self._inputs, tuple(listed), _bit(default))
+        form, cubes = terms_in(body, self._cube)
+        return DNF(self._inputs, cubes) if form == "dnf" else CNF(self._inputs, cubes)
 
-    def _bit(self, node: Node) -> bool:
-        value = constant_of(node)
-        if value is None:
-            raise _OtherShape
-        return value
-
-    def _cube(self, node: Node, op: str) -> Cube:
-        """The points that a term ("and") holds, or that a clause ("or") excludes."""
+    def _cube(self, parts: Sequence[Node], wanted: bool) -> Cube:
+        """The points at which all the parts have the wanted value."""
         mask = value = 0
-        for part in operands_of(node, op):
-            one = op == "and"
+        for part in parts:
+            one = wanted
             if constant_of(part) is one:
                 continue
             if isinstance(part, Tree) and part.data == "not":
                 part, one = part.children[0], not one
             place = self._places.get(self._scope.leaf(part)) if isinstance(part, Token) else None
             if place is None or (mask >> place & 1 and value >> place & 1 != one):
-                raise _OtherShape
+                raise OtherShape
             mask, value = mask | 1 << place, value | one << place
         return Cube(mask, value)
+
+
+def _bit(node: Node) -> bool:
+    value = constant_of(node)
+    if value is None:
+        raise OtherShape
+    return value

@@ -1,8 +1,8 @@
 """Read a `.cegis` spec."""
 
 import re
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 from attrs import evolve
 from lark import Token, Tree
@@ -30,6 +30,12 @@ _CHOICES = {
 }
 _INPUT_LINE = re.compile(r"(?im)^[ \t]*+inputs\b([^\n#]*)")
 _WORD = re.compile(r'"(?:[^"\\]|\\.)*+"?|\w+')
+
+
+class _Example(NamedTuple):
+    line: int
+    inputs: Cube
+    outputs: str  # of 0, 1 and -
 
 
 def parse_cegis(text: str, source: str) -> Spec:
@@ -65,10 +71,8 @@ def parse_cegis(text: str, source: str) -> Spec:
     if is_typed and of_kind("grammar"):
         raise error_at(of_kind("grammar")[0], "a grammar takes only bits", source)
     examples = [_example(line, len(inputs), len(outputs), source) for line in of_kind("example")]
-    for index, name in enumerate(outputs if examples else ()):
-        for bit, value in (("1", calls[name]), ("0", ~calls[name])):
-            cubes = [cube for _, cube, values in examples if values[index] == bit]
-            required.append(implies(cover(args, cubes), value))
+    if examples:
+        required += _example_constraints(examples, args, [calls[name] for name in outputs])
     constraint = all_of(required)
     if not required:
         raise InputError("nothing is asked: add a require or an example line", source)
@@ -110,16 +114,15 @@ def _signals(lines: Lines, source: str) -> tuple[Signature, Signature]:
     for line in lines:
         if line.data in fields:
             for node in line.children:
-                fields[line.data].append(field := field_of(node, source))
+                field = field_of(node, source)
+                fields[line.data].append(field)
                 for name in dict.fromkeys((field.name, *field.bits)):
                     if name in kinds:
-                        raise error_at(
-                            node, f"{shown(name)} is already among the {kinds[name]}", source
-                        )
+                        cause = f"{shown(name)} is already among the {kinds[name]}"
+                        raise error_at(node, cause, source)
                     kinds[name] = line.data
-                check_signals(
-                    len(kinds) - len(fields["outputs"]) - len(fields["inputs"]), 0, source
-                )
+                bits_of_words = len(kinds) - sum(map(len, fields.values()))
+                check_signals(bits_of_words, 0, source)  # before wide buses fill the memory
     if not fields["outputs"]:
         raise InputError("no outputs are declared: add a line such as `outputs y`", source)
     inputs, outputs = (Signature(tuple(listed)) for listed in fields.values())
@@ -136,17 +139,26 @@ def _assumption(line: Tree[Token], scope: Scope) -> Formula:
     return formula
 
 
-def _example(line: Tree[Token], inputs: int, outputs: int, source: str) -> tuple[int, Cube, str]:
+def _example(line: Tree[Token], inputs: int, outputs: int, source: str) -> _Example:
     given, wanted = ("".join(leaves(side)) for side in line.children[1:])
     for bits, size, kind in ((given, inputs, "input"), (wanted, outputs, "output")):
         if len(bits) != size:
             cause = f"this example has {len(bits)} {kind} bits, but there are {size} {kind}s"
             raise error_at(line, cause, source)
-    return leaves(line)[0].line or 0, cube_of(given), wanted
+    return _Example(leaves(line)[0].line or 0, cube_of(given), wanted)
+
+
+def _example_constraints(
+    examples: Sequence[_Example], inputs: Sequence[Formula], outputs: Sequence[Formula]
+) -> Iterator[Formula]:
+    for index, output in enumerate(outputs):
+        for bit, value in (("1", output), ("0", ~output)):
+            cubes = [example.inputs for example in examples if example.outputs[index] == bit]
+            yield implies(cover(inputs, cubes), value)
 
 
 def _idle_examples(
-    examples: Sequence[tuple[int, Cube, str]], assume: Formula, inputs: Sequence[str]
+    examples: Sequence[_Example], assume: Formula, inputs: Sequence[str]
 ) -> list[str]:
     points = [(line, cube.value) for line, cube, _ in examples if cube.width == len(inputs)]
     if not points:

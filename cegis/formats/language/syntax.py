@@ -10,14 +10,14 @@ from lark import Token, Tree
 from cegis.formats.parsing import Node, error_at, fold, load_parser, parse
 from cegis.formats.text import shown
 from cegis.logic.formula import Formula, all_of, any_of, const, iff, ite, parity
+from cegis.logic.names import OPERATOR_WORDS, QUOTED
 from cegis.runtime.errors import close_match
 
 _STATEMENTS = (
     *("inputs", "outputs", "assume", "require", "define", "example", "grammar"),
     *("class", "rule", "width", "max-size", "cost", "anchor", "radius", "ties"),
 )
-_OPERATOR_WORDS = {"not", "and", "xor", "or", "true", "false", "if", "then", "elif", "else"}
-_QUOTED_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"|#[^\n]*')
+_QUOTED_OR_COMMENT = re.compile(rf"{QUOTED}|#[^\n]*")
 # One pattern each, starting with a literal: together they would be tried at every character.
 _FIELD_SIGNS = (
     *(r":(?<!::)(?!:)", "==", "!=", r"<(?!->)", r">(?<!->)", r"\?\?", r"ount(?<=\b[Cc]ount) *\("),
@@ -77,7 +77,7 @@ def _hint(found: str, expected: set[str]) -> str:
 def name_of(token: Node, source: str, *, is_value: bool = False) -> str:
     assert isinstance(token, Token)
     if token.type != "QUOTED":
-        if token.lower() in _OPERATOR_WORDS:
+        if token.lower() in OPERATOR_WORDS:
             cause = f"unexpected {shown(token.value)}; as a name it needs double quotes"
             raise error_at(token, cause, source)
         return str(token)
@@ -90,6 +90,10 @@ def name_of(token: Node, source: str, *, is_value: bool = False) -> str:
     if not name and not is_value:
         raise error_at(token, "a name cannot be empty", source)
     return name
+
+
+def is_name(node: Node) -> bool:
+    return isinstance(node, Token) and node.type in ("NAME", "QUOTED")
 
 
 def constant_of(node: Node) -> bool | None:
@@ -152,8 +156,10 @@ class Scope:
         name = name_of(token, self.source)
         if name in self.names:
             return self.names[name]
+        raise error_at(token, self._unknown(name), self.source)
+
+    def _unknown(self, name: str) -> str:
+        """Why a name has no meaning here."""
         if name in self._defined_at:
-            cause = f"{shown(name)} is used before its definition on line {self._defined_at[name]}"
-        else:
-            cause = f"undeclared name {shown(name)}{close_match(name, tuple(self.names))}"
-        raise error_at(token, cause, self.source)
+            return f"{shown(name)} is used before its definition on line {self._defined_at[name]}"
+        return f"undeclared name {shown(name)}{close_match(name, tuple(self.names))}"

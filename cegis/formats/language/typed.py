@@ -1,27 +1,38 @@
 """Give typed expressions their meaning. Each error names the place of the part at fault."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from lark import Token
 
 from cegis.formats.language import operands
-from cegis.formats.language.operands import Cases, Constant, Located, Operand, Sum, Tested, Word
+from cegis.formats.language.operands import (
+    Cases,
+    Constant,
+    Located,
+    Members,
+    Operand,
+    Sum,
+    Tested,
+    Word,
+)
 from cegis.formats.language.syntax import Scope, combine, name_of
 from cegis.formats.parsing import Node, fold
 from cegis.formats.text import natural, shown
 from cegis.logic import words
 from cegis.logic.boxes import Test
 from cegis.logic.fields import Field
-from cegis.logic.formula import FALSE, Formula, const, iff, ite
+from cegis.logic.formula import FALSE, Formula, all_of, any_of, const, iff, ite
 from cegis.logic.types import BOOL, NULLABLE_BOOL, Bus, Enum, Number, Port, Type
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError
 
 _BITS = {"0": False, "1": True, "false": False, "true": True}
 _MAX_CASES = 100_000  # branches that comparisons of nested `if`s may unfold to
 
 
 class TypedScope(Scope):
+    """The names that an expression over fields may use. An output's bits are calls."""
+
     def __init__(self, fields: Mapping[Field, Sequence[Formula]], source: str) -> None:
         super().__init__({}, source)
         self.values: dict[str, Operand] = {
@@ -32,15 +43,16 @@ class TypedScope(Scope):
         self.output_tests: dict[str, list[Test] | None] = {}
         self._cases = 0
 
+    @classmethod
+    def over(cls, inputs: Iterable[Field], source: str) -> "TypedScope":
+        return cls({field: field.variables for field in inputs}, source)
+
     def _bind(self, name: str, body: Node) -> None:
         found = self.evaluate(body)
-        with self._at(found):  # a name that is not declared may be an enum's value, but no other
-            operand = found.operand
-            if (
-                isinstance(operand, Constant)
-                and operand.is_name
-                and not self._is_enum_value(operand.text)
-            ):
+        operand = found.operand
+        # A name that is not declared may be an enum's value, but nothing else.
+        if not (isinstance(operand, Constant) and self._is_enum_value(operand.text)):
+            with self._at(found):
                 operand = self._resolved(operand)
         self.names[name], self.values[name] = FALSE, operand
 
@@ -52,12 +64,13 @@ class TypedScope(Scope):
 
     def is_about_output(self, token: Token) -> bool:
         operand = self._declared(self._leaf(token).operand)
-        operand = operand.word if isinstance(operand, Tested) else operand
+        if isinstance(operand, Tested):
+            operand = operand.word
         if isinstance(operand, Word):
-            return operand.bits[0].has_call
-        return (
-            operand.has_call if isinstance(operand, Formula) else not isinstance(operand, Constant)
-        )
+            return operand.is_output
+        if isinstance(operand, Formula):
+            return operand.has_call
+        return not isinstance(operand, Constant)
 
     def evaluate(self, node: Node) -> Located:
         return fold(node, self._leaf, self._branch)
@@ -84,14 +97,13 @@ class TypedScope(Scope):
             case "within":
                 return self.within(args[0], args[1])
             case "set" | "range":
-                return Cases([const(op == "range")], args)  # only `within` and `type_of` meet these
+                return Members(args, is_range=op == "range")
             case "slice":
                 return self._slice(args)
             case "call":
-                if self._text(args[0]).lower() != "count":
-                    raise InputError(
-                        f"unknown function {shown(self._text(args[0]))}; there is only count"
-                    )
+                name = self._text(args[0])
+                if name.lower() != "count":
+                    raise InputError(f"unknown function {shown(name)}; there is only count")
                 ones = (words.Integer((self.condition(arg), FALSE), 0, 1) for arg in args[1:])
                 return Sum(words.OPERATIONS["+"](*ones))
             case "negative":
@@ -150,21 +162,16 @@ class TypedScope(Scope):
         return rest
 
     def compare(self, sign: str, left: Located, right: Located) -> Formula | Tested:
-        for one, other, way in ((left, right, sign), (right, left, operands.MIRRORED[sign])):
+        both_ways = (left, right, sign), (right, left, operands.MIRRORED[sign])
+        for one, other, way in both_ways:
             if isinstance(self._declared(other.operand), Cases):
                 return self._over_cases(other, lambda v: _formula(self.compare(way, one, v)))  # noqa: B023
-        for one, other, way in ((left, right, sign), (right, left, operands.MIRRORED[sign])):
+        for one, other, way in both_ways:
             word = self._declared(one.operand)
             if isinstance(word, Word) and (constant := self._constant_for(word.type, other)):
                 with self._at(other, word):
-                    if way not in ("==", "!="):
-                        return self._noted(
-                            Tested(word, operands.order_test(word.type, way, constant))
-                        )
-                    test = operands.equal_test(word.type, constant)
-                    return self._noted(
-                        Tested(word, test if way == "==" else test.complement(word.type))
-                    )
+                    test = operands.compared(word.type, way, constant)
+                return self._noted(Tested(word, test))
         sides = [self._computed(side) for side in (left, right)]
         if any(isinstance(s, Formula | Tested) or getattr(s, "type", None) == BOOL for s in sides):
             if sign not in ("==", "!="):
@@ -177,28 +184,29 @@ class TypedScope(Scope):
             return operands.compare_computed(sign, *sides)
 
     def within(self, left: Located, members: Located) -> Formula | Tested:
-        is_set = isinstance(listed := members.operand, Cases) and listed.conditions[0] is FALSE
-        items = listed.values if is_set and isinstance(listed, Cases) else [members]
-        parts: list[Formula | Tested] = []
-        for item in items:
-            if not isinstance(ends := item.operand, Cases):
-                parts.append(self.compare("==", left, item))
-                continue
-            low = self.compare(">=", left, ends.values[0])
-            high = self.compare("<=", left, ends.values[1])
-            if isinstance(low, Tested) and isinstance(high, Tested):
-                if not (test := low.test.meet(high.test)) or not test.spans:
-                    raise self._error(item, "this range holds no value; write its low end first")
-                parts.append(Tested(low.word, test))
-            else:
-                parts.append(_formula(low) & _formula(high))
-        tests = [part for part in parts if isinstance(part, Tested)]
-        if len(tests) < len(parts):
-            return combine("or", list(map(_formula, parts)))
-        spans, patterns = (
-            [x for t in tests for x in getattr(t.test, key)] for key in ("spans", "patterns")
-        )
+        """A set or a range. Its members may be fields, as in `5 in low..high`."""
+        listed = members.operand
+        items = listed.items if isinstance(listed, Members) and not listed.is_range else [members]
+        parts = [self._is_member(left, item) for item in items]
+        tests = _on_one_word(parts)
+        if tests is None:
+            return any_of(map(_formula, parts))
+        spans = [span for tested in tests for span in tested.test.spans]
+        patterns = [pattern for tested in tests for pattern in tested.test.patterns]
         return Tested(tests[0].word, Test.of(spans, patterns))
+
+    def _is_member(self, left: Located, item: Located) -> Formula | Tested:
+        if not isinstance(item.operand, Members):
+            return self.compare("==", left, item)
+        low, high = item.operand.items
+        bounds = [self.compare(">=", left, low), self.compare("<=", left, high)]
+        tests = _on_one_word(bounds)
+        if tests is None:
+            return all_of(map(_formula, bounds))
+        test = tests[0].test.meet(tests[1].test)
+        if not (test and test.spans):
+            raise self._error(item, "this range holds no value; write its low end first")
+        return Tested(tests[0].word, test)
 
     def code_bits(self, given: Located, field: Field) -> tuple[Formula, ...]:
         """The bits of the code that an expression gives to this output."""
@@ -207,7 +215,7 @@ class TypedScope(Scope):
 
         def bit(place: int, value: Located) -> Formula:
             if constant := self._constant_for(field.type, value):
-                return const(self.code(value, constant, field) >> place & 1)
+                return const(self._code(value, constant, field) >> place & 1)
             word = self._computed(value)
             if isinstance(word, Word) and word.type == field.type:
                 return word.bits[-1 - place]
@@ -221,9 +229,9 @@ class TypedScope(Scope):
     def outcome(self, given: Located, field: Field) -> int | None:
         """The code, if this is a constant."""
         constant = self._constant_for(field.type, given)
-        return None if constant is None else self.code(given, constant, field)
+        return None if constant is None else self._code(given, constant, field)
 
-    def code(self, where: Located, constant: Constant, field: Field) -> int:
+    def _code(self, where: Located, constant: Constant, field: Field) -> int:
         with self._at(where):
             return field.type.code(operands.constant_value(field.type, constant))
 
@@ -236,11 +244,7 @@ class TypedScope(Scope):
         if other is None:
             is_number = isinstance(type, Number | Bus) and not isinstance(type, Port)
             return None if is_number or type == BOOL else operand
-        if (
-            isinstance(type, Enum)
-            and type.lists(operand.text)
-            and getattr(other, "type", None) != type
-        ):
+        if isinstance(type, Enum) and type.lists(operand.text):
             return operand
         return self._constant_for(type, given._replace(operand=other))
 
@@ -257,7 +261,7 @@ class TypedScope(Scope):
                 f"{word} has the bits {word.type.width - 1} down to 0, the higher first"
             )
         bits = word.bits[len(word.bits) - 1 - high : len(word.bits) - low]
-        self._computed(args[0])
+        self._computed(args[0])  # tests on a slice are not tests on the whole output
         return Word(word.field, bits, Bus(len(bits)), word.shift + low)
 
     def _sum(self, given: Located) -> Sum:
@@ -275,41 +279,36 @@ class TypedScope(Scope):
     def _computed(self, given: Located) -> Operand:
         with self._at(given):
             operand = self._resolved(given.operand)
-        if isinstance(operand, Word) and operand.bits[0].has_call:
+        if isinstance(operand, Word) and operand.is_output:
             self.output_tests[operand.field.name] = None
         return operand
 
     def _noted(self, tested: Tested) -> Tested:
-        word = tested.word
-        if (
-            word.bits[0].has_call
-            and (tests := self.output_tests.setdefault(word.field.name, [])) is not None
-        ):
-            tests.append(tested.test)
+        if tested.word.is_output:
+            tests = self.output_tests.setdefault(tested.word.field.name, [])
+            if tests is not None:
+                tests.append(tested.test)
         return tested
 
     @staticmethod
     def _declared(operand: Operand) -> Operand:
-        is_declared = isinstance(operand, Constant) and operand.otherwise is not None
-        return operand.otherwise if is_declared else operand  # type: ignore[union-attr, return-value]
+        """What a name stands for, if it is declared."""
+        if isinstance(operand, Constant) and operand.otherwise is not None:
+            return operand.otherwise
+        return operand
 
     def _resolved(self, operand: Operand) -> Operand:
         operand = self._declared(operand)
         if not (isinstance(operand, Constant) and operand.is_name):
             return operand
         name = operand.text
-        if name in self._defined_at and name not in self.values:
-            raise InputError(
-                f"{shown(name)} is used before its definition on line {self._defined_at[name]}"
-            )
-        if self._is_enum_value(name):
+        if self._is_enum_value(name) and name not in self._defined_at:
             raise InputError(f"{shown(name)} is a value of an enum: compare a field with it")
-        raise InputError(f"undeclared name {shown(name)}{close_match(name, tuple(self.names))}")
+        raise InputError(self._unknown(name))
 
     def _is_enum_value(self, name: str) -> bool:
-        return any(
-            name in getattr(getattr(w, "type", None), "values", ()) for w in self.values.values()
-        )
+        types = (word.type for word in self.values.values() if isinstance(word, Word))
+        return any(isinstance(type, Enum) and name in type.values for type in types)
 
     @staticmethod
     def _text(given: Located) -> str:
@@ -331,3 +330,10 @@ class TypedScope(Scope):
 
 def _formula(condition: Formula | Tested) -> Formula:
     return condition if isinstance(condition, Formula) else condition.formula
+
+
+def _on_one_word(conditions: Sequence[Formula | Tested]) -> list[Tested] | None:
+    """The conditions, if all are tests on the same word."""
+    tests = [condition for condition in conditions if isinstance(condition, Tested)]
+    is_one = len(tests) == len(conditions) and all(t.word is tests[0].word for t in tests)
+    return tests if is_one else None

@@ -12,11 +12,12 @@ from cegis.formats.language.typed import TypedScope
 from cegis.formats.language.typed_programs import written_list
 from cegis.formats.parsing import error_at
 from cegis.formats.text import shown
+from cegis.logic.boxes import Test
 from cegis.logic.fields import Signature
 from cegis.logic.formula import Formula, all_of, below, call, calls_in, implies, variables
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import MAX_OUTCOMES, Spec
-from cegis.logic.types import BOOL
+from cegis.logic.types import BOOL, Type
 from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 
@@ -71,7 +72,7 @@ def stated(
                 if all(mentions[bit] == 1 for bit in field.bits):
                     program = written_list(body, inputs, field, scope, named)
                     if program is not None:
-                        found |= {field.name: program}
+                        found[field.name] = program
     return found
 
 
@@ -97,22 +98,11 @@ def with_types(spec: Spec, scope: Scope, inputs: Signature, outputs: Signature) 
         below([call(bit, args) for bit in f.bits], f.type.count) for f in outputs if f.type != BOOL
     ]
     for field in outputs:
-        tests, count = scope.output_tests.get(field.name, []), field.type.count
-        if (
-            count > MAX_OUTCOMES
-            and tests is not None
-            and all(p.mask == field.type.mask for t in tests for p in t.patterns)
-        ):
-            # The spec cannot tell apart the codes between two constants: the ends stand for all.
-            spans = [
-                s for t in tests for s in (*t.spans, *((p.value, p.value) for p in t.patterns))
-            ]
-            ends = {
-                0,
-                count - 1,
-                *(c for low, high in spans for c in (low - 1, low, high, high + 1)),
-            }
-            outcomes[field.name] = tuple(sorted(code for code in ends if 0 <= code < count))
+        tests = scope.output_tests.get(field.name, [])
+        if field.type.count > MAX_OUTCOMES and tests is not None:
+            codes = _telling_codes(field.type, tests)
+            if codes is not None:
+                outcomes[field.name] = codes
     return evolve(
         spec,
         constraint=all_of([spec.constraint, *valid]),
@@ -121,3 +111,15 @@ def with_types(spec: Spec, scope: Scope, inputs: Signature, outputs: Signature) 
         types={field.name: field.type for field in outputs if field.type != BOOL},
         outcomes=outcomes,
     )
+
+
+def _telling_codes(type: Type, tests: Sequence[Test]) -> tuple[int, ...] | None:
+    """The tests cannot tell apart the codes between two constants, so the ends stand for all."""
+    patterns = [pattern for test in tests for pattern in test.patterns]
+    if any(pattern.mask != type.mask for pattern in patterns):
+        return None
+    spans = [span for test in tests for span in test.spans]
+    spans += [(pattern.value, pattern.value) for pattern in patterns]
+    ends = {0, type.count - 1}
+    ends.update(code for low, high in spans for code in (low - 1, low, high, high + 1))
+    return tuple(sorted(code for code in ends if 0 <= code < type.count))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cegis.formats.limits import MAX_LEAF_CELLS
-from cegis.formats.models.libraries import RawModel, RawTree, read_trees
+from cegis.formats.models.libraries import SINGLE_TREES, RawModel, RawTree, read_trees
 from cegis.logic.fields import Field, Signature
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
@@ -96,8 +96,8 @@ class Ensemble:
         found = []
         for index, (field, starts) in enumerate(zip(self.signature, self.starts, strict=True)):
             lasts = [self.last_code(index, rank) for rank in range(len(starts))]
-            values = (np.array(list(map(field.type.value, c)), float) for c in (starts, lasts))
-            found.append((next(values), next(values)))
+            low, high = ([field.type.value(code) for code in codes] for codes in (starts, lasts))
+            found.append((np.array(low, float), np.array(high, float)))
         return found
 
     def totals(self, ranks: Any) -> Any:
@@ -164,7 +164,7 @@ class Ensemble:
             last = [self.last_code(field, rank) for field, rank in enumerate(high)]
             box = Intervals(as_array(first, self.signature), as_array(last, self.signature))
             label = int((self.base + scores).argmax())
-            if self.name not in ("DecisionTreeClassifier", "ExtraTreeClassifier"):
+            if self.name not in SINGLE_TREES:
                 label = self.label([(a + b) // 2 for a, b in zip(first, last, strict=True)])
             yield box.tests(self.signature), label
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from cegis.runtime.errors import InputError
 
-_SINGLE = ("DecisionTreeClassifier", "ExtraTreeClassifier")
+SINGLE_TREES = ("DecisionTreeClassifier", "ExtraTreeClassifier")
 _FORESTS = ("RandomForestClassifier", "ExtraTreesClassifier", "GradientBoostingClassifier")
 # With the size of the floats that each compares.
-_SIZES = dict.fromkeys((*_SINGLE, *_FORESTS, "XGBClassifier", "XGBRFClassifier"), 32)
+_SIZES = dict.fromkeys((*SINGLE_TREES, *_FORESTS, "XGBClassifier", "XGBRFClassifier"), 32)
 _SIZES |= dict.fromkeys(("HistGradientBoostingClassifier", "LGBMClassifier"), 64)
 _LESS, _AT_MOST = 2, 3  # Treelite's codes for comparisons
 _NUMERICAL_TEST = 1  # and for a kind of node
@@ -44,7 +44,7 @@ def read_trees(model: Any) -> RawModel:
         raise InputError(f"this {name} is not fitted")
     if getattr(model, "n_outputs_", 1) != 1:
         raise InputError(f"this {name} has several outputs, and only one is read")
-    if name not in _SINGLE:
+    if name not in SINGLE_TREES:
         return _of_treelite(_imported(model, library), name, len(model.classes_))
     tree = model.tree_
     nodes = tree.children_left, tree.children_right, tree.feature, tree.threshold

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.formats.writers.rows import Rows
-from cegis.logic.boxes import Box, box_holds
+from cegis.logic.boxes import Box, Test, box_holds
 from cegis.logic.fields import Field
 from cegis.logic.types import Value
 
@@ -61,12 +61,12 @@ def _sources(table: RuleTable, outputs: Sequence[Field], rows: Rows) -> list[lis
 
 
 def _corner(box: Box) -> list[int]:
-    return [
-        0
-        if test is None
-        else min([*(s[0] for s in test.spans), *(p.value for p in test.patterns)], default=0)
-        for test in box
-    ]
+    return [0 if test is None else _first_code(test) for test in box]
+
+
+def _first_code(test: Test) -> int:
+    starts = [low for low, _ in test.spans] + [pattern.value for pattern in test.patterns]
+    return min(starts, default=0)
 
 
 def _in_order(table: RuleTable, column: Column, sources: Sequence[Sequence[Row]]) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from decimal import Decimal
 
 from cegis.formats.naming import Namer, renaming_comments
 from cegis.formats.writers import keywords
@@ -27,15 +28,18 @@ from cegis.formats.writers.dialect import (
     value_notes,
 )
 from cegis.logic.fields import Field
+from cegis.logic.names import quote
 from cegis.logic.points import Cube
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Address, Bus, Float
+from cegis.logic.types import BOOL, Address, Bus, Float, without_null
 from cegis.runtime.errors import InputError
 
 _SIGN = 1 << 63
 _RESERVED = keywords.C | keywords.C_INTEGERS
 _PREFIX = "cegis_"  # the C library already has an `alarm` and a `y0`
+_FLOATS = ("float", "double")
+_INFINITY = "1e300 * 1e300"  # <math.h> would bring many names that a field might have
 
 
 class _C(Dialect):
@@ -51,7 +55,7 @@ class _C(Dialect):
         if isinstance(field.type, Float):
             return f"{field.type.value(code):.8e}f"
         if field.type.is_dense:
-            return repr(float(field.type.value(code)))
+            return _double(field, field.type.text(code))
         if isinstance(field.type, Address | Bus):
             return f"0x{code:0{(field.type.width + 3) // 4}x}u"
         number = as_integer(field.type, code)
@@ -64,6 +68,14 @@ class _C(Dialect):
         if pattern.width < field.type.width:
             name = f"({name} & {self.constant(field, pattern.mask)})"
         return [f"{name} == {self.constant(field, pattern.value)}"]
+
+
+def _double(field: Field, number: str) -> str:
+    text = repr(float(number))
+    if Decimal(text) != Decimal(number):
+        cause = f"{quote(field.name)} meets {number}, which has too many digits for a C double"
+        raise InputError(f"{cause}; declare its range, or choose another format")
+    return text
 
 
 def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
@@ -93,11 +105,7 @@ def _code(spec: Spec, programs: Programs, name: str | None, storage: str) -> lis
         for f in fields
     }
     lines = renaming_comments(inputs.items(), "//")
-    lines += [
-        f"// {note}"
-        for f in fields
-        if types[f] not in ("float", "double") and (note := integer_note(f))
-    ]
+    lines += [f"// {note}" for f in fields if types[f] not in _FLOATS and (note := integer_note(f))]
     lines.append("#include <stdbool.h>")
     if any(field.type != BOOL for field in fields):
         lines.append("#include <stdint.h>")
@@ -111,9 +119,11 @@ def _code(spec: Spec, programs: Programs, name: str | None, storage: str) -> lis
         lines.append(f"{storage}{types[result]} {functions[output]}({parameters}) {{")
         tested = tested_names(program)
         lines += [f"    (void){inputs[name]};" for name in signature.names if name not in tested]
-        for own, infinity in stand_ins_for_nan(spec, program).items():
-            huge = "-1e308" if infinity < 0 else "1e308"
-            lines.append(f"    if ({inputs[own]} != {inputs[own]}) {inputs[own]} = {huge}; // NaN")
+        floats = {field.name for field in signature if types[field] in _FLOATS}
+        for input_name, infinity in stand_ins_for_nan(spec, program).items():
+            if input_name in floats:
+                own, sign = inputs[input_name], "-" if infinity < 0 else ""
+                lines.append(f"    if ({own} != {own}) {own} = {sign}{_INFINITY}; // NaN")
         lines += [*_statements(program, result, _C(inputs, enums)), "}"]
     return lines
 
@@ -136,6 +146,8 @@ def _scalar_type(field: Field) -> str:
     """Numbers get 32 bits at least, so that a value out of range is not wrapped into it."""
     if isinstance(field.type, Float):
         return "float"
+    if isinstance(without_null(field.type), Float):
+        raise InputError(f"C has no type for `{field}`; declare a range, as in 0.0..99.9?")
     if field.type == BOOL or field.type.is_dense:
         return "bool" if field.type == BOOL else "double"
     low, high = integer_range(field.type)

@@ -1,7 +1,6 @@
 """Python functions that take and return values as JSON holds them."""
 
 import json
-from typing import TypeGuard
 
 from cegis.formats.naming import renaming_comments
 from cegis.formats.writers import keywords
@@ -117,7 +116,7 @@ def _preamble(fields: list[Field], programs: Programs, *, has_nans: bool) -> lis
     mentioned = " ".join(annotations)
     has_addresses = any(isinstance(field.type, Address) for field in fields)
     lines = []
-    if any(isinstance(field.type, Float) for field in fields):
+    if any(isinstance(without_null(field.type), Float) for field in fields):
         lines.append("from array import array")
     if has_addresses:
         used = [name for name in _ADDRESS_NAMES if name.islower() or name in mentioned]
@@ -148,10 +147,11 @@ def _function(
             lines.append(f'        {own} = float("{nans[field.name]}")')
         if isinstance(field.type, Address):
             lines.append(f"    {own} = ip_address({own})")
-        elif isinstance(field.type, Float) and field.name in tested:
-            lines.append(f'    {own} = array("f", [{own}])[0]  # rounded to a float32')
-        elif _has_decimals(field.type) and field.name in tested:
-            lines.append(f"    {own} = round({own}, {field.type.scale})  # as it is declared")
+        elif field.name in tested and (rounding := _rounding(own, without_null(field.type))):
+            if isinstance(field.type, Nullable):
+                lines += [f"    if {own} is not None:", f"        {rounding}"]
+            else:
+                lines.append(f"    {rounding}")
     definitions, rules, last = dialect.body(program)
     lines += [f"    {part} = {text}" for part, text in definitions]
     for condition, code in rules:
@@ -160,9 +160,13 @@ def _function(
     return [*lines, f"    return {value}"]
 
 
-def _has_decimals(type: Type) -> TypeGuard[Number]:
-    """Then a float such as 0.7 - 0.3 must count as the 0.4 that it stands for."""
-    return isinstance(type, Number) and type.scale > 0 and not type.is_dense
+def _rounding(name: str, type: Type) -> str | None:
+    """A statement, where a float such as 0.7 - 0.3 must count as the 0.4 that it stands for."""
+    if isinstance(type, Float):
+        return f'{name} = array("f", [{name}])[0]  # rounded to a float32'
+    if isinstance(type, Number) and type.scale > 0 and not type.is_dense:
+        return f"{name} = round({name}, {type.scale})  # as it is declared"
+    return None
 
 
 def _parameter_annotation(type: Type) -> str:

@@ -37,7 +37,7 @@ def merged(spec: Spec, programs: Programs) -> tuple[Signature, list[Field], Rows
             (both, (*codes, code))
             for first, codes in rows
             for second, code in own
-            for both in _meet(signature, first, second)
+            if (both := _meet(signature, first, second)) is not None
         ]
         rows = _needed(signature, rows)
     return signature, [Field(name, program.type) for name, program in lists.items()], rows
@@ -59,23 +59,20 @@ def _as_list(program: Program, inputs: Sequence[str]) -> RuleList:
     return RuleList(Signature(tuple(map(Field, inputs))), boxes, int(listed.default))
 
 
-def _meet(signature: Signature, one: Box, other: Box) -> Iterator[Box]:
+def _meet(signature: Signature, one: Box, other: Box) -> Box | None:
     """The intersection, unless it is plainly empty."""
     tests = []
     for field, a, b in zip(signature, one, other, strict=True):
         if a is None or b is None or a == b:
             tests.append(a or b)
-        elif (
-            both := a.meet(b) or Test.of(spans_of(a, field.type)).meet(_spread(b, field))
-        ) == Test():
-            return
-        else:
-            tests.append(both)
-    yield tuple(tests)
-
-
-def _spread(test: Test, field: Field) -> Test:
-    return Test.of(spans_of(test, field.type))
+            continue
+        both = a.meet(b)
+        if both is None:
+            both = Test.of(spans_of(a, field.type)).meet(Test.of(spans_of(b, field.type)))
+        if both == Test():
+            return None
+        tests.append(both)
+    return tuple(tests)
 
 
 def spans_of(test: Test, type: Type) -> Sequence[tuple[int, int]]:
@@ -159,11 +156,12 @@ def _minus(cube: Cube, other: Cube, size: int) -> Iterator[Cube]:
 
 def _box(signature: Signature, cube: Cube) -> Box:
     parts = zip(signature, signature.codes(cube.mask), signature.codes(cube.value), strict=True)
-    return tuple(
-        None
-        if not mask
-        else Test((), (Cube(mask, value),))
-        if isinstance(field.type, Address | Bus)
-        else Test.only(field.type, value)
-        for field, mask, value in parts
+    return tuple(_test(field.type, Cube(mask, value)) for field, mask, value in parts)
+
+
+def _test(type: Type, pattern: Cube) -> Test | None:
+    if not pattern.mask:
+        return None
+    return (
+        Test((), (pattern,)) if isinstance(type, Address | Bus) else Test.only(type, pattern.value)
     )

@@ -9,11 +9,11 @@ from cegis.formats.sygus.writer import function_symbols, smt_body, write_problem
 from cegis.formats.writers import keywords
 from cegis.formats.writers.common import Programs, banner, function_names, lines_text, spellings
 from cegis.formats.writers.dialect import fields_in, signatures_of
-from cegis.logic.field_notation import smt_null, smt_sort
 from cegis.logic.fields import Field, Signature
 from cegis.logic.names import SMT_RESERVED, smt_symbol
 from cegis.logic.programs import NormalForm, Program
 from cegis.logic.rule_lists import RuleList
+from cegis.logic.smt_notation import smt_null, smt_sort
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Nullable, Type
 

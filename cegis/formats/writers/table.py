@@ -224,16 +224,13 @@ def _is_one_name(cell: str) -> bool:
 
 def _with_zeros(cell: str, source: Column | None) -> str:
     """Where the source writes codes of one length, such as 02110, so does the result."""
-    if source is None or not any(
-        cell[:1] == "0" and cell[1:2].isdigit() for cell in source.distinct
-    ):
+    if source is None or not any(own[:1] == "0" and own[1:2].isdigit() for own in source.distinct):
         return cell
     lengths = {len(digits) for own in source.distinct for digits in re.findall("[0-9]+", own)}
-    if (
-        len(lengths) > 1
-        or not re.fullmatch(r'[0-9<>=.,"()\[\] not]+', cell)
-        or re.search(r"\d\.\d", cell)
-    ):
+    has_only_codes = re.fullmatch(r'[0-9<>=.,"()\[\] not]+', cell) and not re.search(
+        r"\d\.\d", cell
+    )
+    if len(lengths) > 1 or not has_only_codes:
         return cell
     return re.sub('"?([0-9]+)"?', lambda digits: digits[1].zfill(max(lengths)), cell)
 

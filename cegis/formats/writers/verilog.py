@@ -32,7 +32,7 @@ from cegis.logic.formula import Formula
 from cegis.logic.points import Cube
 from cegis.logic.rule_lists import RuleList
 from cegis.logic.spec import Spec
-from cegis.logic.types import BOOL, Address, Bus, Float, Type
+from cegis.logic.types import BOOL, Address, Bus, Float, Type, without_null
 from cegis.runtime.errors import InputError
 
 _ESCAPABLE = r"[A-Za-z0-9_][A-Za-z0-9_\[\]<>=.+:?-]*"
@@ -71,11 +71,11 @@ def write(spec: Spec, programs: Programs, name: str | None = None) -> str:
     given = fields_in(signatures_of(spec, programs))
     if set(given) <= set(spec.signature):
         given = list(spec.signature)  # also those that no output reads
-    for field in given:
-        if isinstance(field.type, Float):
-            raise InputError(f"Verilog has no type for `{field}`; declare a range, as in 0.0..99.9")
     results = {output: Field(output, program.type) for output, program in programs.items()}
     fields = dict.fromkeys([*given, *results.values()])
+    for field in fields:
+        if isinstance(without_null(field.type), Float):
+            raise InputError(f"Verilog has no type for `{field}`; declare a range, as in 0.0..99.9")
     lists = {output: p for output, p in programs.items() if isinstance(p, RuleList)}
     legal = IDENTIFIER if lists else _ESCAPABLE  # a circuit's ports keep names such as `a[0]`
     inputs = spellings((field.name for field in given), legal, keywords.VERILOG)

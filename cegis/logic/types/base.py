@@ -65,16 +65,11 @@ class Type(ABC):
 def value_text(value: Value) -> str:
     """For a person to read."""
     if isinstance(value, str):
-        return (
-            value
-            if value.replace(".", "").replace("-", "").isdigit() and not value.isdigit()
-            else quote(value)
-        )
-    return (
-        f"{Decimal(str(value)).normalize():f}"
-        if isinstance(value, float)
-        else json.dumps(value, default=str)
-    )
+        looks_like_address_or_date = value.replace(".", "").replace("-", "").isdigit()
+        return value if looks_like_address_or_date and not value.isdigit() else quote(value)
+    if isinstance(value, float):
+        return f"{Decimal(str(value)).normalize():f}"
+    return json.dumps(value, default=str)
 
 
 def exact(number: Value) -> Fraction:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from cegis.logic.field_notation import smt_test, smt_value
 from cegis.logic.fields import Field
+from cegis.logic.smt_notation import smt_test, smt_value
 from cegis.synthesis.edits.parts import Bracketed, Cases, Chain, Leaf, Outcome, Part
 
 _NAMES = {"implies": "=>", "iff": "="}
