@@ -71,9 +71,8 @@ class Counterexample(_Answer):
     relation: Formula | None = field(default=None, eq=False, repr=False, kw_only=True)
     # Only for a typed problem, whose inputs and outputs are values.
     bits: str | None = field(default=None, repr=False, kw_only=True)
-    nulls: tuple[str, ...] = field(
-        default=(), repr=False, kw_only=True
-    )  # expected to be null itself
+    # The outputs that are expected to be null itself.
+    nulls: tuple[str, ...] = field(default=(), repr=False, kw_only=True)
     # Further examples: counterexamples, best first, then perhaps a point that the candidate passes.
     others: tuple["Counterexample", ...] = field(default=(), repr=False, kw_only=True)
     # Only if time ran out before this was proved the nearest: no such input is nearer than that.
@@ -94,18 +93,20 @@ class Counterexample(_Answer):
 
     def __str__(self) -> str:
         shown = value_text if self.bits is not None else "{:d}".format
-        lines = ["at " + " ".join(f"{quote(name)}={shown(v)}" for name, v in self.inputs.items())]
-        for name, value in self.expected.items():
-            if (value is not None or name in self.nulls) and value != self.actual[name]:
-                lines.append(
-                    f"{quote(name)} should be {shown(value)}, but is {shown(self.actual[name])}"
-                )
-        if len(lines) == 1:
-            values = " ".join(f"{quote(name)}={shown(v)}" for name, v in self.actual.items())
-            allows_none = self.relation is FALSE
-            lines.append(
-                "the spec allows no output" if allows_none else f"the spec forbids {values}"
-            )
+
+        def assigned(values: Mapping[str, Any]) -> str:
+            return " ".join(f"{quote(name)}={shown(value)}" for name, value in values.items())
+
+        faults = []
+        for name, expected in self.expected.items():
+            actual = self.actual[name]
+            if (expected is not None or name in self.nulls) and expected != actual:
+                faults.append(f"{quote(name)} should be {shown(expected)}, but is {shown(actual)}")
+        if not faults and self.relation is FALSE:
+            faults.append("the spec allows no output")
+        elif not faults:
+            faults.append(f"the spec forbids {assigned(self.actual)}")
+        lines = [f"at {assigned(self.inputs)}", *faults]
         if self.lower_bound is not None:
             lines.append(f"not proved nearest: the nearest is at least {self.lower_bound:g} away")
         return "\n  ".join(lines)
@@ -146,27 +147,18 @@ Answer = Verified | Counterexample | NoneNearby | Unknown | ProbablyCorrect
 
 
 def answer_to_json(answer: Answer) -> dict[str, Any]:
+    """Without the version, as it stands within a log's line or another answer."""
     if not isinstance(answer, Counterexample):
-        return {
-            "status": answer.status,
-            **asdict(answer, filter=lambda key, _: key.name != "region"),
-        }
-    shown = (
-        (lambda value: value) if answer.bits is not None else (lambda v: v if v is None else int(v))
-    )
-    outputs = [
-        {"name": name, "expected": shown(value), "actual": shown(answer.actual[name])}
-        | ({"expects_null": True} if name in answer.nulls else {})
-        for name, value in answer.expected.items()
-    ]
+        details = asdict(answer, filter=lambda key, _: key.name != "region")
+        return {"status": answer.status, **details}
     record: dict[str, Any] = {
         "status": answer.status,
         "point": answer.point,
         "distance": answer.distance,
     }
     if answer.bits is not None:
-        record |= {"values": dict(answer.inputs)}
-    record["outputs"] = outputs
+        record["values"] = dict(answer.inputs)
+    record["outputs"] = [_output_to_json(answer, name) for name in answer.expected]
     if answer.lower_bound is not None:
         record["lower_bound"] = answer.lower_bound
     if answer.others:
@@ -174,4 +166,14 @@ def answer_to_json(answer: Answer) -> dict[str, Any]:
     if answer.relation is not None:
         record["relation"] = formula_text(answer.relation)
         record["atoms"] = sorted(support(answer.relation))
+    return record
+
+
+def _output_to_json(answer: Counterexample, name: str) -> dict[str, Any]:
+    record: dict[str, Any] = {"name": name}
+    for key, value in (("expected", answer.expected[name]), ("actual", answer.actual[name])):
+        is_bit = answer.bits is None and value is not None
+        record[key] = int(value) if is_bit else value
+    if name in answer.nulls:
+        record["expects_null"] = True
     return record

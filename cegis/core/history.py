@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from itertools import filterfalse
+from typing import NamedTuple
 
 from cegis.core.answers import Answer, Counterexample, NoneNearby, Verified
 from cegis.core.atoms import relation_of, split_atom
@@ -22,6 +23,14 @@ from cegis.runtime.plugins import call_plugin, is_builtin
 from cegis.solvers.point_set import PointSet
 
 
+class _Passes(NamedTuple):
+    """A run of answers of "none nearby" about one candidate."""
+
+    candidate: Candidate
+    length: int
+    unchecked: PointSet
+
+
 class History:
     """For plug-ins to read; only the loop writes it. Points are integers, as for a rule."""
 
@@ -37,22 +46,23 @@ class History:
         seed: int = 0,
         budget: Budget = UNLIMITED,
     ) -> None:
-        self.problem, self.inputs, self.care = problem, problem.inputs, problem.care
-        self.signature = problem.signature
+        self.problem = problem
+        self.inputs, self.signature, self.care = problem.inputs, problem.signature, problem.care
         self.rule, self.anchor, self.radius = rule, anchor, radius  # as the user fixed them
-        self.classes, self.budget = classes or {}, budget
+        self.classes = classes or {}
+        self.budget = budget
+        self.is_blind = blind
         self.rounds: list[Round[Answer]] = []
         self.counterexamples: list[int] = []
         self.candidate = Candidate()  # what is about to be asked
         self.constraints: list[tuple[int, Formula]] = []  # that no one value can express, by point
         self.keeps_rounds = True  # else only the last: thousands of large programs are dear
-        self.has_certified = blind or is_builtin(
-            rule
-        )  # a user's rule may certify nothing by mistake
+        # A user's rule may certify nothing by mistake, and then the user is warned.
+        self.has_certified = blind or is_builtin(rule)
         self.number = 1  # of the coming round
-        self.is_blind, self._seed = blind, seed
-        self._passed: tuple[Candidate | None, int, PointSet] = None, 0, self.care
-        self._standing: list[Program] | None = None
+        self._seed = seed
+        self._passes: _Passes | None = None
+        self._standing: list[Program] | None = None  # the version space, when it was last asked for
 
     @cached_property
     def knowledge(self) -> Knowledge:
@@ -86,12 +96,16 @@ class History:
     @property
     def passes(self) -> int:
         """How often the candidate has been answered "none nearby"."""
-        return self._passed[1] if self._passed[0] == self.candidate else 0
+        if self._passes is None or self._passes.candidate != self.candidate:
+            return 0
+        return self._passes.length
 
     @property
     def unchecked(self) -> PointSet:
         """The care points that none of those answers covered."""
-        return self._passed[2] if self.passes else self.care
+        if self._passes is None or not self.passes:
+            return self.care
+        return self._passes.unchecked
 
     def has_passed_everywhere(self) -> bool:
         """Whether the answers of "none nearby" together cover the care set."""
@@ -109,21 +123,24 @@ class History:
 
     def record(self, round: Round[Answer]) -> Round[Answer]:
         """Take a round in, and give it as the learner sees it. A false one changes nothing."""
-        answer, point, self.candidate = round.answer, round.point, round.question.programs
+        answer, point = round.answer, round.point
+        self.candidate = round.question.programs
         if isinstance(answer, Counterexample) and point is not None:
             self._take(answer, point, round.question.anchor)
             if self.problem.is_function:
                 for other in answer.others:
-                    self._take_other(other, Round(round.question, other).point or 0)
+                    self._take_other(other, round.question.point_of(other))
         if isinstance(answer, NoneNearby) and round.region is not None:
-            self._passed = self.candidate, self.passes + 1, self.unchecked & ~round.region.bound
+            unchecked = self.unchecked & ~round.region.bound
+            self._passes = _Passes(self.candidate, self.passes + 1, unchecked)
         else:
-            self._passed = None, 0, self.care
+            self._passes = None
         if self.is_blind and not isinstance(answer, Verified):  # all that "blind" does
             round = round.without_region()
         if self.problem.is_function:
             self.knowledge.certify(round.region, self.candidate[self.problem.outputs[0]])
-        self.has_certified = self.has_certified or (point is not None and bool(round.region))
+        if not self.has_certified and point is not None and round.region:
+            self.has_certified = True
         if not self.keeps_rounds:
             self.rounds.clear()
         self.rounds.append(round)
@@ -133,19 +150,19 @@ class History:
     @contextmanager
     def unhurried(self) -> Iterator[None]:
         """Lift the deadline from the work of taking a round in, which is brief."""
-        knowledge = self.knowledge if self.problem.is_function else None
-        tables = [] if knowledge is None else knowledge.engines
-        for engine in tables:
+        engines = self.knowledge.engines if self.problem.is_function else []
+        for engine in engines:
             engine.budget = UNLIMITED
         try:
             yield
         finally:
-            for engine in tables:
+            for engine in engines:
                 engine.budget = self.budget
 
     def forget_regions(self, is_refuted: Callable[[Round[Answer]], bool] | None = None) -> None:
         """Those of some rounds. Without a test, go on blind, from the examples alone."""
-        old, self._standing = self.knowledge, None
+        old = self.knowledge
+        self._standing = None
         self.is_blind = is_refuted is None
         self.knowledge = Knowledge(self.care, self.budget, is_scattered=old.is_scattered)
         self.knowledge.anchor = old.anchor
@@ -159,26 +176,14 @@ class History:
 
     def _take(self, answer: Counterexample, point: int, anchor: int) -> None:
         name, relation = self.problem.outputs[0], answer.relation
+        output = Field(name, self.problem.type_of(name))
         value = answer.expected.get(name)
-        if self.problem.is_function and (value is not None or name in answer.nulls):
-            knowledge, type = self.knowledge, self.problem.type_of(name)
-            value = Field(name, type).code(value)
-            value = bool(value) if type == BOOL else value
-            if (old := knowledge.examples.get(point, value)) != value:
-                both = "0 and 1" if type == BOOL else f"{type.text(old)} and {type.text(value)}"
-                raise OracleError(f"the oracle has labelled {answer.point} both {both}")
-            if value == self.candidate[name].code_at(point):
-                raise OracleError(
-                    f"the oracle gave {answer.point} as a counterexample, but the candidate is "
-                    f"{int(value) if type == BOOL else type.text(value)} there, as it expects"
-                )
-            if not knowledge.cares_for(point):
-                raise OracleError(f"the oracle gave {answer.point}, which is outside its care set")
-            knowledge.anchor = knowledge.anchor if knowledge.examples else anchor
-            knowledge.add_example(point, value)
-        elif value is not None or name in answer.nulls:
+        has_value = value is not None or name in answer.nulls
+        if has_value and self.problem.is_function:
+            self._take_value(answer, point, output, anchor)
+        elif has_value:
             if relation is None:  # only one value is allowed here, though elsewhere several are
-                relation = relation_of(Field(name, self.problem.type_of(name)), value, answer.point)
+                relation = relation_of(output, value, answer.point)
             self._constrain(point, relation, answer)
         elif relation is None or (self.problem.is_function and relation is not FALSE):
             raise OracleError(f"the oracle gave no value of {name} at {answer.point}")
@@ -186,14 +191,33 @@ class History:
             self._constrain(point, relation, answer)
         self.counterexamples.append(point)
 
+    def _take_value(self, answer: Counterexample, point: int, output: Field, anchor: int) -> None:
+        knowledge, type = self.knowledge, output.type
+        code = output.code(answer.expected.get(output.name))
+        if (old := knowledge.examples.get(point, code)) != code:
+            both = "0 and 1" if type == BOOL else f"{type.text(old)} and {type.text(code)}"
+            raise OracleError(f"the oracle has labelled {answer.point} both {both}")
+        if code == self.candidate[output.name].code_at(point):
+            raise OracleError(
+                f"the oracle gave {answer.point} as a counterexample, but the candidate is "
+                f"{code if type == BOOL else type.text(code)} there, as it expects"
+            )
+        if not knowledge.cares_for(point):
+            raise OracleError(f"the oracle gave {answer.point}, which is outside its care set")
+        if not knowledge.examples:
+            knowledge.anchor = anchor
+        knowledge.add_example(point, bool(code) if type == BOOL else code)
+
     def _take_other(self, example: Counterexample, point: int) -> None:
+        """A further example, at which the candidate may be wrong or right."""
         name = self.problem.outputs[0]
         if example.expected[name] != example.actual[name]:
-            return self._take(example, point, self.knowledge.anchor)
+            self._take(example, point, self.knowledge.anchor)
+            return
         code = self.candidate[name].code_at(point)
         if self.knowledge.examples.get(point, code) != code:
             raise OracleError(f"the oracle has given {example.point} two labels")
-        return self.knowledge.add_example(point, code)
+        self.knowledge.add_example(point, code)
 
     def _constrain(self, point: int, relation: Formula, answer: Counterexample) -> None:
         if self._meets(relation):
@@ -201,12 +225,12 @@ class History:
         self.constraints.append((point, relation))
 
     def _meets(self, relation: Formula) -> bool:
-        atoms = {name: split_atom(name) for name in support(relation)}
-        functions = {
-            k: (f, p.inputs) for n, p in self.candidate.items() for k, f in p.functions(n).items()
-        }
-        values = {
-            name: holds(functions[bit][0], int(at or "0", 2), functions[bit][1])
-            for name, (bit, at) in atoms.items()
-        }
+        """Whether the candidate satisfies a relation among its values at some points."""
+        values = {}
+        for output, program in self.candidate.items():
+            functions = program.functions(output)
+            for name in support(relation):
+                bit, at = split_atom(name)
+                if bit in functions:
+                    values[name] = holds(functions[bit], int(at or "0", 2), program.inputs)
         return bool(evaluate([relation], values)[0])

@@ -13,8 +13,7 @@ How it is held depends on the width and the care set, never on whether there are
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from cegis.logic.bitsets import holds
 from cegis.logic.formula import FALSE, TRUE, Formula, any_of, const, cover, substitute
@@ -29,6 +28,11 @@ from cegis.solvers.point_set import PointSet, formula_of
 from cegis.solvers.sample import Sample
 from cegis.solvers.subcube import Subcube
 from cegis.solvers.table import Table
+
+
+class _Region(NamedTuple):
+    bound: Formula
+    function: Formula  # which is right throughout
 
 
 class Knowledge:
@@ -48,27 +52,29 @@ class Knowledge:
         *,
         is_scattered: bool = False,
     ) -> None:
-        self.inputs, self.care, self._care = care.inputs, care, formula_of(care)
-        self.engine: Engine
-        if care.signature.is_bits:
-            self.engine = table or engine_for(self.inputs, self._care, budget)
-        else:
-            self.engine = (
-                table or table_for(self.inputs, self._care, budget) or Diagram(self.inputs, budget)
-            )
+        self.inputs = care.inputs
+        self.care = care
+        self._care = formula_of(care)
+        self._budget = budget
+        self.engine = table or _engine_for(care, budget)
+        # The engine again, if it can hold sets of points, and if it is a truth table.
         self.space: Space | None = self.engine if isinstance(self.engine, Table | Diagram) else None
         self.table = self.engine if isinstance(self.engine, Table) else None
         self.anchor = 0  # the point that the first counterexample was to be near
         self.is_scattered = is_scattered  # the examples are drawn at random, not from boundaries
         self.examples: dict[int, Any] = {}  # a bool, or the code of a value
         self.last_certified: Program | None = None  # what the newest region, if any, is about
-        self._view: Space | None = self.space  # or a subcube; `by_code` holds its known points
-        full: Any = 0 if self.space is None else self.space.full
-        self.by_code: defaultdict[int, Any] = defaultdict(lambda: full ^ full)
-        self._budget = budget
-        self._regions: list[tuple[Formula, Formula]] = []  # with the function that is right there
-        self._witnesses: dict[int, Any] = {}
-        self._formulas: dict[bool, Formula] = {}
+
+        # The points that are known to have each value, as sets of `_view`. That is the space or,
+        # where there is none, the subcube that is in focus.
+        self._view: Space | None = self.space
+        empty: Any = 0 if self.space is None else self.space.full ^ self.space.full
+        self.by_code: defaultdict[int, Any] = defaultdict(lambda: empty)
+
+        # Without a space, the regions stay formulas.
+        self._regions: list[_Region] = []
+        self._witnesses: dict[int, Any] = {}  # the examples, and points drawn from the regions
+        self._formulas: dict[bool, Formula] = {}  # what `_known` has built
 
     @classmethod
     def of_target(cls, accepted: Program, care: PointSet, budget: Budget) -> "Knowledge":
@@ -82,12 +88,15 @@ class Knowledge:
         return [self.engine] if self._view is None else [self.engine, self._view]
 
     def add_example(self, point: int, value: Any) -> None:
-        self.examples[point] = self._witnesses[point] = value
+        self.examples[point] = value
+        self._witnesses[point] = value
         self._formulas.clear()
-        if not isinstance(view := self._view, Subcube):
-            self.by_code[value] |= 0 if view is None else view.single(point)
-        elif view.holds(point):
-            self.by_code[value] |= 1 << view.project(point)
+        view = self._view
+        if isinstance(view, Subcube):
+            if view.holds(point):
+                self.by_code[value] |= 1 << view.project(point)
+        elif view is not None:
+            self.by_code[value] |= view.single(point)
 
     def certify(self, region: PointSet | None, program: Program) -> None:
         """Record that the program is right throughout the region."""
@@ -95,25 +104,33 @@ class Knowledge:
         bound = FALSE if region is None else formula_of(region, self.care)
         if bound is FALSE or (isinstance(self.space, Diagram) and not suits_diagram(bound)):
             return
-        if (view := self._view) is not None:
-            view.tidy()
-            view.budget, lifted = self._budget, view.budget
+        if self._view is not None:
             try:
-                inside = view.bits(bound, self._care)
-                self.by_code |= {
-                    c: self.by_code[c] | inside & view.bits(f) for c, f in program.cases.items()
-                }
+                self._label(self._view, bound, program)
             except Stopped:  # to know less is sound, and the next step notices a deadline
                 if region is self.care:  # but a target must be known whole
                     raise
-            finally:
-                view.budget = lifted
         if self.space is None:
             # Regions mostly nest, and then the outer one says it all.
-            while self._regions and self.engine.find(self._regions[-1][0], ~bound) is None:
+            while self._regions and self.engine.find(self._regions[-1].bound, ~bound) is None:
                 self._regions.pop()
-            self._regions.append((bound, program.formula))
+            self._regions.append(_Region(bound, program.formula))
             self._formulas.clear()
+
+    def _label(self, view: Space, bound: Formula, program: Program) -> None:
+        """Give each point within the bound the program's value: all of them, or none in time."""
+        view.tidy()
+        earlier_budget = view.budget
+        view.budget = self._budget  # this can be slow, so it keeps a deadline that was lifted
+        try:
+            inside = view.bits(bound, self._care)
+            grown = {
+                code: self.by_code[code] | (inside & view.bits(where))
+                for code, where in program.cases.items()
+            }
+        finally:
+            view.budget = earlier_budget
+        self.by_code.update(grown)
 
     def value_at(self, point: int) -> Any:
         """The target's value, if it is known."""
@@ -136,24 +153,27 @@ class Knowledge:
 
     def count(self) -> int | None:
         """The points whose value is known, unless they are held as formulas."""
-        return None if self.space is None else sum(s.bit_count() for s in self.by_code.values())
+        if self.space is None:
+            return None
+        return sum(points.bit_count() for points in self.by_code.values())
 
     def deduces(self) -> bool:
         """Whether anything may be known beyond the examples."""
         return bool(self._regions) or (self.count() or 0) > len(self.examples)
 
     def sample(self) -> Sample:
+        """The known ones and zeros: all of them on a table, and otherwise those that are listed."""
         if self.table is not None:
             return Sample(self.table, self.by_code[True], self.by_code[False])
         return Sample.of(self.inputs, self._witnesses, self.engine.budget)
 
     def focus(self, free: int) -> Sample:
         """What is known where only the inputs of the mask `free` differ from the anchor."""
-        if not (isinstance(self._view, Subcube) and self._view.free == free):
-            self._view = Subcube(self.inputs, free, self.anchor, self.engine.budget)
-            self.by_code |= {value: self._view.bits(self._known(value)) for value in (False, True)}
-        assert isinstance(self._view, Subcube)
-        return Sample(self._view, self.by_code[True], self.by_code[False])
+        view = self._view
+        if not (isinstance(view, Subcube) and view.free == free):
+            view = Subcube(self.inputs, free, self.anchor, self.engine.budget)
+            self._hold_on(view)
+        return Sample(view, self.by_code[True], self.by_code[False])
 
     def unfocus(self) -> None:
         self._view = self.space
@@ -161,9 +181,13 @@ class Knowledge:
     def tabulate(self) -> None:
         """Hold everything on a table of all points from now on, although that is a large one."""
         table = Table(self.inputs, self.engine.budget)
-        self.by_code |= {value: table.bits(self._known(value)) for value in (False, True)}
-        self.engine = self.table = self.space = self._view = table
+        self._hold_on(table)
+        self.engine = self.table = self.space = table
         self._regions = []
+
+    def _hold_on(self, table: Table) -> None:
+        self.by_code.update({value: table.bits(self._known(value)) for value in (False, True)})
+        self._view = table
 
     def care_bits(self, table: Table) -> int:
         return table.bits(self._care)
@@ -173,20 +197,32 @@ class Knowledge:
 
         On a diagram, the order may start at the point `near` instead of all zeros.
         """
-        if (space := self.space) is not None:
-            cases, inside = program.cases, space.bits(within)
-            wrong = (s ^ s & space.bits(cases.get(c, FALSE)) for c, s in self.by_code.items())
-            lowest = (
-                partial(space.lowest, wanted=near) if isinstance(space, Diagram) else space.lowest
-            )
-            firsts = [point for bits in wrong if (point := lowest(bits & inside)) is not None]
-            return min(firsts, key=lambda point: point ^ near, default=None)
+        if self.space is not None:
+            return self._first_error_on(self.space, program, within, near)
         self.engine.tidy()
-        mismatch = self._known(True) & ~program.formula | self._known(False) & program.formula
-        point = self.engine.first(mismatch, within, wanted=self.anchor)
+        missed = self._known(True) & ~program.formula
+        spurious = self._known(False) & program.formula
+        point = self.engine.first(missed | spurious, within, wanted=self.anchor)
         if point is not None:
             self.witness(point, not program(point))
         return point
+
+    def _first_error_on(
+        self, space: Space, program: Program, within: Formula, near: int
+    ) -> int | None:
+        cases = program.cases
+        inside = space.bits(within)
+        firsts = []
+        for code, known in self.by_code.items():
+            right = known & space.bits(cases.get(code, FALSE))
+            wrong = (known ^ right) & inside
+            if isinstance(space, Diagram):
+                point = space.lowest(wrong, wanted=near)
+            else:
+                point = space.lowest(wrong)
+            if point is not None:
+                firsts.append(point)
+        return min(firsts, key=lambda point: point ^ near, default=None)
 
     def witness(self, point: int, value: bool) -> None:
         """Add a point of a region to the sample."""
@@ -194,23 +230,26 @@ class Knowledge:
 
     def fit_with(self, fit: Callable[[Sample], Program | None]) -> Program | None:
         """Fit the sample, and again with more points for as long as a region refutes the result."""
-        while True:
-            program, before = fit(self.sample()), len(self._witnesses)
-            if (
-                program is not None
-                and isinstance(self.space, Diagram)
-                and (point := self.refute(program)) is not None
-            ):
+        while (program := fit(self.sample())) is not None:
+            if not self._sample_errors(program):
+                break
+        return program
+
+    def _sample_errors(self, program: Program) -> bool:
+        """Add points of the regions that refute the program to the sample, if there are any."""
+        if isinstance(self.space, Diagram):
+            point = self.refute(program)
+            if point is not None:
                 self.witness(point, bool(self.value_at(point)))
-                continue
-            if program is None or not self._regions:
-                return program
-            self.engine.tidy()
-            for value, wrong in ((True, ~program.formula), (False, program.formula)):
-                if (point := self.find(value, wrong)) is not None:
-                    self.witness(point, value)
-            if len(self._witnesses) == before:
-                return program
+            return point is not None
+        if not self._regions:
+            return False
+        before = len(self._witnesses)
+        self.engine.tidy()
+        for value, wrong in ((True, ~program.formula), (False, program.formula)):
+            if (point := self.find(value, wrong)) is not None:
+                self.witness(point, value)
+        return len(self._witnesses) > before
 
     def find(self, value: bool, *sets: Formula, fixed: Cube = EVERYWHERE) -> int | None:
         """Without a table: a point of the sets that is known to have this value."""
@@ -232,11 +271,15 @@ class Knowledge:
         return self.engine.grow(Cube.of_point(point, size), ~self._care, range(size))
 
     def _known(self, value: bool) -> Formula:
+        """Without a space: the points that are known to have this value."""
         if value not in self._formulas:
             size = len(self.inputs)
-            listed = [Cube.of_point(p, size) for p, v in self.examples.items() if v == value]
-            deduced = any_of(region & (f if value else ~f) for region, f in self._regions)
-            self._formulas[value] = (deduced & self._care) | cover(self.engine.variables, listed)
+            points = [point for point, label in self.examples.items() if label == value]
+            listed = cover(self.engine.variables, [Cube.of_point(point, size) for point in points])
+            deduced = any_of(
+                bound & (function if value else ~function) for bound, function in self._regions
+            )
+            self._formulas[value] = (deduced & self._care) | listed
         return self._formulas[value]
 
     def depends_on(self, name: str, program: Program) -> bool:
@@ -245,14 +288,21 @@ class Knowledge:
         For a fully known target, which `program` computes.
         """
         if self.table is not None:
-            sample, bit = self.sample(), 1 << (len(self.inputs) - 1 - self.inputs.index(name))
+            sample = self.sample()
+            bit = 1 << (len(self.inputs) - 1 - self.inputs.index(name))
             if self.table.rows is not None:
                 zeros = set(sample.points(sample.zeros))
                 return any(point ^ bit in zeros for point in sample.points(sample.ones))
             high = self.table.cube(Cube(bit, bit))
             pairs = (sample.ones & sample.zeros << bit) | (sample.zeros & sample.ones << bit)
             return bool(pairs & high)
-        (care_0, at_0), (care_1, at_1) = (
-            substitute([self._care, program.formula], {name: const(value)}) for value in (0, 1)
-        )
+        care_0, at_0 = substitute([self._care, program.formula], {name: FALSE})
+        care_1, at_1 = substitute([self._care, program.formula], {name: TRUE})
         return self.engine.find(care_0, care_1, at_0 ^ at_1) is not None
+
+
+def _engine_for(care: PointSet, budget: Budget) -> Engine:
+    formula = formula_of(care)
+    if care.signature.is_bits:
+        return engine_for(care.inputs, formula, budget)
+    return table_for(care.inputs, formula, budget) or Diagram(care.inputs, budget)

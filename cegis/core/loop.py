@@ -61,7 +61,8 @@ class Loop:
         is_ours = round.question.programs is self.history.candidate  # a resumed log may hold others
         if self.guard.breaks_rule(round):
             self.synthesizer, round = self.guard.retract(round)
-        call_plugin(self.synthesizer, "learn", self.history.record(round))
+        seen = self.history.record(round)  # a blind learner sees no region
+        call_plugin(self.synthesizer, "learn", seen)
         self._is_passing = is_ours and isinstance(round.answer, NoneNearby)
         if is_ours and isinstance(round.answer, Verified | ProbablyCorrect):
             self.accepted = round

@@ -82,9 +82,8 @@ class Oracle(Plugin, ABC):
 
     def declare(self, inputs: str | Signature, outputs: str | Signature = "y0") -> None:
         """Set the names and types from text in the spec's syntax, such as `age: 0..120 member`."""
-        given, wanted = (
-            formats.parse_signature(x) if isinstance(x, str) else x for x in (inputs, outputs)
-        )
+        given = formats.parse_signature(inputs) if isinstance(inputs, str) else inputs
+        wanted = formats.parse_signature(outputs) if isinstance(outputs, str) else outputs
         self.inputs, self.outputs = given.bits, wanted.names
         self.types = {field.name: field.type for field in wanted if field.type != BOOL}
         self.signature = given.for_outputs(self.types.values())

@@ -130,9 +130,10 @@ class ProgramClass(Plugin):
             return self.fit_sample(Sample.of(self.inputs, labels, budget), budget, max_size)
 
         def first_error(program: Program) -> tuple[int, Any] | None:
-            return next(
-                ((p, code) for p, code in labels.items() if program.code_at(p) != code), None
-            )
+            for point, code in labels.items():
+                if program.code_at(point) != code:
+                    return point, code
+            return None
 
         return self._search(first_error, budget, max_size)
 
@@ -212,7 +213,8 @@ class ProgramClass(Plugin):
     ) -> Iterator[Improvement]:
         """Ever better members that agree with the fully known target. May stop without a proof."""
         while program.size and (smaller := self.consistent(target, budget, program.size - 1)):
-            yield Improvement(program := smaller)
+            program = smaller
+            yield Improvement(program)
         if self.proves_absence:
             yield Improvement(program, program.size, minimal=True)
 

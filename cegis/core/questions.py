@@ -25,9 +25,10 @@ EQUIVALENCE = "equivalence"  # the kind of query that synthesis puts
 
 def functions_of(programs: Programs) -> dict[str, Formula]:
     """A formula for each bit of each output."""
-    return {
-        bit: f for name, program in programs.items() for bit, f in program.functions(name).items()
-    }
+    functions: dict[str, Formula] = {}
+    for name, program in programs.items():
+        functions |= program.functions(name)
+    return functions
 
 
 class Candidate(dict[str, Program]):
@@ -100,6 +101,10 @@ class Question(NamedTuple):
     def query(self) -> Query:
         return Query(self.inputs, self.anchor, self.radius, signature=self.signature)
 
+    def point_of(self, example: Counterexample) -> int:
+        """The input of an answer to this question, as an integer."""
+        return self.signature.point(example.bits or example.inputs, "the counterexample")
+
     def counterexample(self, point: PointLike, expected: Any = ...) -> Counterexample:
         """The answer "it is wrong here", about one output. A bool needs no `expected` value."""
         number = self.signature.point(point, "the answer")
@@ -134,8 +139,7 @@ class Round(Generic[A]):
     def point(self) -> int | None:
         """The counterexample."""
         if isinstance(self.answer, Counterexample):
-            given = self.answer.bits or self.answer.inputs
-            return self.question.signature.point(given, "the counterexample")
+            return self.question.point_of(self.answer)
         return None
 
 
@@ -145,5 +149,5 @@ def round_of(question: Question, answer: Answer, care: PointSet) -> Round[Answer
         return Round(question, answer, care.adopt(answer.region))
     if not isinstance(answer, Counterexample | NoneNearby):
         return Round(question, answer, care & const(isinstance(answer, Verified)))
-    point = Round(question, answer).point
+    point = question.point_of(answer) if isinstance(answer, Counterexample) else None
     return Round(question, answer, care & certified_region(question.rule, question.query, point))

@@ -8,8 +8,8 @@ from attrs import Factory, define
 from cegis.core.answers import Answer, Counterexample, Verified
 from cegis.core.history import History
 from cegis.core.policy import QueryPolicy
-from cegis.core.questions import Candidate, Round
-from cegis.core.rules.rule import Query, admitted_region, depends_on_history
+from cegis.core.questions import Candidate, Question, Round
+from cegis.core.rules.rule import admitted_region, check_radius, depends_on_history
 from cegis.core.synthesizer import Synthesizer
 from cegis.logic.bitsets import holds
 from cegis.logic.points import to_bits
@@ -17,6 +17,7 @@ from cegis.logic.programs import Program
 from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError, OracleError
 from cegis.runtime.plugins import call_plugin, is_builtin
+from cegis.solvers.point_set import PointSet
 
 _MAX_IDLE_ROUNDS = 1000  # a perceptron may need the same example many times, but not this many
 _ROUNDS_A_CONFLICT = 8  # where conflicts are commoner, false regions cost more than true ones save
@@ -28,6 +29,8 @@ class Impossible(Exception):
 
 @define
 class Safeguards:
+    """Stands between the loop and the parts that a user may have written."""
+
     history: History
     prototype: Synthesizer
     trusted: bool  # the regions are proved, and not merely the oracle's word
@@ -50,18 +53,17 @@ class Safeguards:
         candidate = Candidate(found if isinstance(found, Mapping) else {problem.outputs[0]: found})
         if not is_builtin(synthesizer):
             for name in problem.outputs:
-                program = candidate.get(name)
-                if not isinstance(program, Program) or program.inputs != history.inputs:
-                    raise InputError(
-                        f"{synthesizer.name} must propose a Program over history.inputs"
-                    )
-                if not history.program_class.contains(program):
-                    raise InputError(
-                        f"{synthesizer.name} proposed {program}, which is not in the class"
-                    )
+                self._check_member(candidate.get(name), synthesizer.name)
         return candidate
 
+    def _check_member(self, program: object, proposer: str) -> None:
+        if not isinstance(program, Program) or program.inputs != self.history.inputs:
+            raise InputError(f"{proposer} must propose a Program over history.inputs")
+        if not self.history.program_class.contains(program):
+            raise InputError(f"{proposer} proposed {program}, which is not in the class")
+
     def _confirm_failure(self, synthesizer: Synthesizer) -> None:
+        """Raise `Impossible` if it is a proof, and `Stopped` if not. Return if regions may lie."""
         history = self.history
         if history.problem.is_function and not self.trusted and history.knowledge.deduces():
             return
@@ -83,52 +85,78 @@ class Safeguards:
         history, rule = self.history, self.history.rule
         match call_plugin(policy, "choose", history):
             case (int(anchor), int() | None as radius) if not anchor >> len(history.inputs):
-                anchor = history.anchor if history.anchor is not None else anchor * rule.uses_anchor
-                radius = history.radius if history.radius is not None else radius
+                pass
             case other:
                 raise InputError(f"{policy.name} must choose (anchor, radius), not {other!r}")
-        query = Query(
-            history.inputs, anchor, radius if rule.uses_anchor or rule.uses_radius else None
-        )
+        if history.anchor is not None:
+            anchor = history.anchor
+        elif not rule.uses_anchor:
+            anchor = 0
+        if not (rule.uses_anchor or rule.uses_radius):
+            radius = None
+        elif history.radius is not None:
+            radius = history.radius
+        check_radius(radius)
         if not holds(history.signature.valid, anchor, history.inputs):
             raise InputError(f"{policy.name} chose an anchor whose bits stand for no values")
-        self._asked = self._asked if history.passes else set()
-        may_differ = depends_on_history(rule) and history.passes < _MAX_IDLE_ROUNDS
-        if (query.anchor, query.radius) in self._asked and not may_differ:
+        self._refuse_repeat(anchor, radius)
+        return anchor, radius
+
+    def _refuse_repeat(self, anchor: int, radius: int | None) -> None:
+        """The same question about the same candidate would get the same answer for ever."""
+        history = self.history
+        if not history.passes:
+            self._asked.clear()
+        may_differ = depends_on_history(history.rule) and history.passes < _MAX_IDLE_ROUNDS
+        if (anchor, radius) in self._asked and not may_differ:
             raise Stopped("no counterexample within the radius, and other inputs are unchecked")
-        self._asked.add((query.anchor, query.radius))
-        return query.anchor, query.radius
+        self._asked.add((anchor, radius))
 
     def breaks_rule(self, round: Round[Answer]) -> bool:
         """Whether an outside oracle's answer conflicts with its rule or with an earlier region."""
-        history, question, point = self.history, round.question, round.point
+        history, question, answer = self.history, round.question, round.answer
         if self.trusted or not history.problem.is_function:
             return False
-        knowledge, (program,) = history.knowledge, question.programs.values()
-        if isinstance(round.answer, Verified):
-            for old, value in knowledge.examples.items():
-                if program.code_at(old) != value:
-                    bits = to_bits(old, len(history.inputs))
-                    raise OracleError(f"the oracle has accepted what its label of {bits} refutes")
+        (program,) = question.programs.values()
+        if isinstance(answer, Verified):
+            self._check_acceptance(program)
         if history.is_blind or round.region is None:
             return False
-        for other in getattr(round.answer, "others", ()):
-            there = Round(question, other).point or 0
-            is_wrong, known = other.expected != other.actual, knowledge.value_at(there)
-            if is_wrong and (there in round.region or known == program.code_at(there)):
+        if isinstance(answer, Counterexample) and self._has_false_example(
+            question, answer, program, round.region
+        ):
+            return True
+        return history.knowledge.refute(program, round.region.bound) is not None
+
+    def _check_acceptance(self, program: Program) -> None:
+        for point, value in self.history.knowledge.examples.items():
+            if program.code_at(point) != value:
+                bits = to_bits(point, len(self.history.inputs))
+                raise OracleError(f"the oracle has accepted what its label of {bits} refutes")
+
+    def _has_false_example(
+        self, question: Question, answer: Counterexample, program: Program, region: PointSet
+    ) -> bool:
+        knowledge = self.history.knowledge
+
+        def is_certified(point: int) -> bool:
+            return point in region or knowledge.value_at(point) == program.code_at(point)
+
+        for other in answer.others:
+            point = question.point_of(other)
+            if other.expected != other.actual:
+                if is_certified(point):
+                    return True
+            elif knowledge.value_at(point) not in (None, program.code_at(point)):
                 return True
-            if not is_wrong and known not in (None, program.code_at(there)):
-                return True
-        if point is not None and point not in knowledge.examples:
-            if knowledge.value_at(point) == program.code_at(point) or point in round.region:
-                return True
-            proved = round.answer.region is not None  # a verifier may follow a rule of its own
-            if not (
-                proved
-                or holds(admitted_region(question.rule, question.query), point, history.inputs)
-            ):
-                return True
-        return knowledge.refute(program, round.region.bound) is not None
+        point = question.point_of(answer)
+        if point in knowledge.examples:
+            return False
+        if is_certified(point):
+            return True
+        if answer.region is not None:  # a verifier may follow a rule of its own
+            return False
+        return not holds(admitted_region(question.rule, question.query), point, question.inputs)
 
     def retract(self, round: Round[Answer]) -> tuple[Synthesizer, Round[Answer]]:
         """After a conflict: drop the regions that it refutes, or all if conflicts are common.

@@ -38,6 +38,12 @@ class Boundary(NamedTuple):
     last: int  # the code below the threshold
 
 
+class _Fact(NamedTuple):
+    box: Intervals
+    label: int
+    is_excluded: bool  # the box has any label but that one
+
+
 class Evidence:
     """For a learner to read. Only the loop writes it."""
 
@@ -99,13 +105,15 @@ class Evidence:
         """Take in an answer. One that contradicts a fact raises, and changes nothing."""
         start, label = self.codes(asked), answer.label
         nearest = None if answer.nearest is None else self.codes(answer.nearest)
-        facts = [(within if nearest is None else Intervals(start, start), label, False)]
+        labelled = within if nearest is None else Intervals(start, start)
+        facts = [_Fact(labelled, label, is_excluded=False)]
         if nearest is not None:
             self._check_nearest(start, nearest, within)
-            is_binary = self.type.count == 2
-            facts.append(
-                (Intervals(nearest, nearest), 1 - label if is_binary else label, not is_binary)
-            )
+            there = Intervals(nearest, nearest)
+            if self.type.count == 2:
+                facts.append(_Fact(there, 1 - label, is_excluded=False))
+            else:
+                facts.append(_Fact(there, label, is_excluded=True))
         for fact in facts:
             self._check_fact(*fact)
         self.rounds += 1

@@ -68,10 +68,10 @@ class ContrastLoop:
             within = Intervals(point, point)
         elif evidence.rounds < 2 and not self._is_guided:
             point, within = evidence.whole[evidence.rounds], evidence.whole
+        elif evidence.promise.takes_ranges:
+            within = self.hypothesis.widened(leaf)
         else:
-            within = (
-                self.hypothesis.widened(leaf) if evidence.promise.takes_ranges else evidence.whole
-            )
+            within = evidence.whole
         return evidence.signature.join(point.tolist()), within
 
     def tell(self, point: int, within: Intervals, answer: Explanation) -> None:
@@ -80,9 +80,8 @@ class ContrastLoop:
         if self.learner is not None:
             values = evidence.signature.values
             nearest = None if answer.nearest is None else values(answer.nearest)
-            call_plugin(
-                self.learner, "learn", values(point), evidence.type.value(answer.label), nearest
-            )
+            label = evidence.type.value(answer.label)
+            call_plugin(self.learner, "learn", values(point), label, nearest)
 
     @property
     def _is_guided(self) -> bool:
@@ -106,7 +105,8 @@ class ContrastLoop:
 
     def _pick(self, box: Intervals, rng: Random) -> Array:
         """From a corner the nearest point shows more thresholds. Elsewhere chance bisects."""
-        promise, ends = self.evidence.promise, zip(box.low.tolist(), box.high.tolist(), strict=True)
+        promise = self.evidence.promise
+        ends = zip(box.low.tolist(), box.high.tolist(), strict=True)
         if promise.metric != NO_METRIC and promise.gives_nearest and promise.takes_ranges:
             codes = [rng.choice(pair) for pair in ends]
         else:

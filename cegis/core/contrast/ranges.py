@@ -35,13 +35,12 @@ def as_intervals(signature: Signature, ranges: Mapping[str, Any]) -> Intervals:
     """For ranges that are each one interval of codes."""
     box = Intervals.whole(signature)
     for index, test in enumerate(as_tests(signature, ranges)):
-        if test is not None and len(test.spans) != 1:
-            cause = (
-                f"the range of {signature.names[index]!r} must hold values that follow each other"
-            )
-            raise InputError(cause)
-        if test is not None:
-            box.low[index], box.high[index] = test.spans[0]
+        if test is None:
+            continue
+        if len(test.spans) != 1:
+            name = signature.names[index]
+            raise InputError(f"the range of {name!r} must hold values that follow each other")
+        box.low[index], box.high[index] = test.spans[0]
     return box
 
 
@@ -57,6 +56,8 @@ def _test(field: Field, given: Any) -> Test:
     first = 0 if low is None else type.bisect(low)[0]
     last = type.count - 1 if high is None else type.bisect(high)[1] - 1
     if isinstance(type, Float):  # an end was rounded, perhaps outwards
-        first += low is not None and type.value(first) < low
-        last -= high is not None and type.value(last) > high
+        if low is not None and type.value(first) < low:
+            first += 1
+        if high is not None and type.value(last) > high:
+            last -= 1
     return Test.of([(first, last)])

@@ -67,7 +67,8 @@ class Hamming(Rule):
 
     def distance(self, query: Query, point: int) -> Any:
         metric = self.metric(query)
-        whole, part = divmod(steps := metric.steps(point), metric.unit)
+        steps = metric.steps(point)
+        whole, part = divmod(steps, metric.unit)
         return steps / metric.unit if part else whole
 
 

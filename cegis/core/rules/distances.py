@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cegis.logic import words
 from cegis.logic.bitsets import evaluate
-from cegis.logic.fields import Signature
+from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import FALSE, Formula, any_of, at_most
 from cegis.logic.points import to_values
 from cegis.logic.types import BOOL, Bus, Float
@@ -23,12 +23,11 @@ class Metric(NamedTuple):
 
     def within(self, steps: int) -> Formula:
         """A part that is too heavy by itself is left out of the sum, which keeps that short."""
-        light = [weight * (weight <= steps) for weight in self.weights]
-        heavy = (
-            part for part, weight in zip(self.parts, self.weights, strict=True) if weight > steps
-        )
         if max(self.weights, default=1) == 1:
             return at_most(steps, self.parts, self.weights)
+        light = [weight if weight <= steps else 0 for weight in self.weights]
+        weighed = zip(self.parts, self.weights, strict=True)
+        heavy = [part for part, weight in weighed if weight > steps]
         return ~any_of(heavy) & at_most(steps, self.parts, light)
 
     def steps(self, point: int) -> int:
@@ -41,27 +40,33 @@ def field_metric(
     signature: Signature, anchor: int, weights: tuple[int, ...], absolute: bool
 ) -> Metric:
     """A field that differs counts 1, and a bus its bits. If `absolute`, a number counts how far."""
-    decimals = max((getattr(f.type, "scale", 0) for f in signature), default=0) if absolute else 0
+    decimals = max(map(_decimals, signature), default=0) if absolute else 0
+    unit = 10**decimals
     parts: list[tuple[Formula, int]] = []
     for field, code, weight in zip(signature, signature.codes(anchor), weights, strict=True):
-        flips, whole = flipped_inputs(field.variables, code), weight * 10**decimals
+        flips = flipped_inputs(field.variables, code)
         if isinstance(field.type, Bus) or field.type == BOOL:
-            parts += [(flip, whole) for flip in flips]
+            parts += [(flip, weight * unit) for flip in flips]
         elif absolute and isinstance(field.type, Float):
             raise InputError(f"here l1 needs a range for `{field}`; declare one, as in 0.0..99.9")
         elif absolute and field.type.is_ordered:
-            value = words.Integer((*field.variables[::-1], FALSE), 0, (1 << field.type.width) - 1)
-            gap = (
-                words.OPERATIONS["abs"](words.OPERATIONS["-"](value, words.integer(code)))
-                if code
-                else value
-            )
-            step = whole // 10 ** getattr(field.type, "scale", 0)
-            parts += [
-                (bit, step << place) for place, bit in enumerate(gap.bits[: field.type.width])
-            ]
+            step = weight * unit // 10 ** _decimals(field)
+            parts += [(bit, step << place) for place, bit in enumerate(_gap(field, code))]
         else:
-            parts.append((any_of(flips), whole))
-    return Metric(
-        signature.bits, tuple(f for f, _ in parts), tuple(w for _, w in parts), 10**decimals
-    )
+            parts.append((any_of(flips), weight * unit))
+    formulas = tuple(formula for formula, _ in parts)
+    return Metric(signature.bits, formulas, tuple(weight for _, weight in parts), unit)
+
+
+def _decimals(field: Field) -> int:
+    return getattr(field.type, "scale", 0)
+
+
+def _gap(field: Field, code: int) -> tuple[Formula, ...]:
+    """The bits of the field's distance from the code, the lowest first."""
+    width = field.type.width
+    gap = words.Integer((*field.variables[::-1], FALSE), 0, (1 << width) - 1)
+    if code:
+        difference = words.OPERATIONS["-"](gap, words.integer(code))
+        gap = words.OPERATIONS["abs"](difference)
+    return tuple(gap.bits[:width])

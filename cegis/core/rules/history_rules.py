@@ -62,8 +62,9 @@ class _Far(TiedRule):
     def better(self, query: Query, point: int) -> Formula:
         around = [evolve(query, anchor=old) for old in self.earlier]
         gap = self.distance(query, point)
-        ahead, level = (all_of(~q.within(radius) for q in around) for radius in (gap, gap - 1))
-        return self.beating(query, point, ahead if around else FALSE, level)
+        ahead = all_of(~old.within(gap) for old in around) if around else FALSE
+        level = all_of(~old.within(gap - 1) for old in around)
+        return self.beating(query, point, ahead, level)
 
     def distance(self, query: Query, point: int) -> int:
         return min((evolve(query, anchor=old).distance(point) for old in self.earlier), default=0)

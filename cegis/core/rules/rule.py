@@ -16,7 +16,7 @@ from cegis.solvers.engine import distance
 MAX_TOTAL_WEIGHT = 1_000_000_000
 
 
-def _check_radius(_query: object, _field: object, radius: int | None) -> None:
+def check_radius(radius: object) -> None:
     if radius is not None and (not isinstance(radius, int) or radius < 0):
         raise InputError(f"the radius must be a whole number from 0, not {radius!r}")
 
@@ -31,11 +31,14 @@ class Query:
 
     inputs: tuple[str, ...]
     anchor: int = 0
-    radius: int | None = field(default=None, validator=_check_radius)  # None is unlimited
+    radius: int | None = None  # None is unlimited
     signature: Signature = field(  # the fields whose bits `inputs` are
         default=Factory(lambda query: bit_signature(tuple(query.inputs)), takes_self=True),
         kw_only=True,
     )
+
+    def __attrs_post_init__(self) -> None:
+        check_radius(self.radius)
 
     @cached_property
     def variables(self) -> tuple[Formula, ...]:

@@ -68,7 +68,10 @@ def _bisect_distance(
     while low < high:
         middle = (low + high) // 2
         point = engine.find(among, metric.within(middle))
-        low, high = (middle + 1, high) if point is None else (low, metric.steps(point))
+        if point is None:
+            low = middle + 1
+        else:
+            high = metric.steps(point)
     ball = metric.within(high)
     return engine.first(among, ball) if rng is None else engine.draw(among, ball, rng=rng)
 
@@ -84,7 +87,8 @@ def descend(
     is_ranked = isinstance(rule, TiedRule) and rule.ties == "smallest"
     choose = engine.first if is_ranked else partial(engine.scatter, rng=rng)
     visited: set[int] = set()
-    best, better, step = None, TRUE, choose(among)
+    best, better = None, TRUE
+    step = choose(among)
     while step is not None:
         if step in visited:
             raise InputError(f"rule {rule.name}: better() has a cycle, so no point is best")

@@ -11,7 +11,7 @@ from cegis.core.counter import Record
 from cegis.core.history import History
 from cegis.core.oracle import checked_names
 from cegis.core.questions import EQUIVALENCE, Candidate, Problem, Question, Round, round_of
-from cegis.core.rules.rule import Rule, depends_on_history
+from cegis.core.rules.rule import Rule, check_radius, depends_on_history
 from cegis.jobs.logs.file import LogFile
 from cegis.logic.points import to_bits, to_point
 from cegis.logic.programs import Program
@@ -101,7 +101,7 @@ class QueryRecord:
             question = Question(
                 EQUIVALENCE, programs, record["radius"], anchor, problem.signature, rule
             )
-            _ = question.query  # checks the radius
+            check_radius(question.radius)
             answer = answer_from_json(record["answer"], problem, programs)
             if "region" in record:
                 bound = formats.parse_formula(record["region"], inputs)

@@ -61,7 +61,7 @@ class DefaultSynthesizer(Synthesizer):
         for round in self._rounds:
             if isinstance(answer := round.answer, Counterexample):
                 for example in (answer, *answer.others):
-                    point = Round(round.question, example).point or 0
+                    point = round.question.point_of(example)
                     self._near.add_example(point, history.knowledge.examples[point])
             self._near.certify(round.region, *round.question.programs.values())
         self._rounds.clear()
