@@ -15,13 +15,8 @@ from rich.console import Console
 from rich.table import Table
 
 import cegis
-from cegis.synthesis.classes import (
-    box_covering,
-    box_learner,
-    box_priors,
-    one_term,
-    relevant,
-)
+from cegis.synthesis.classes import one_term, relevant
+from cegis.synthesis.classes.boxes import bounds, covering
 from cegis.synthesis.classes.guessers import committee
 
 MAX_QUERIES = 600  # a run that does not end counts as this many
@@ -39,12 +34,12 @@ def without_guesser(number):
     return patch.object(committee.Committee, "_experts_on", others)
 
 
-def without_priors(type, low, seen):
-    return box_priors.upper_ends(type, low, Counter())
+def without_priors(type, low, seen, upper_ends=bounds.upper_ends):
+    return upper_ends(type, low, Counter())
 
 
-GUESSERS = ("few terms", "repeating blocks", "few clauses", "symmetry")
-BITS = ("narrow", "regular")
+GUESSERS = ("few terms", "repeating blocks", "few clauses", "symmetry", "few terms, last first")
+BITS = ("narrow", "narrow random", "regular")
 WIDE = ("wide", "regular")
 # Each with the sets of functions on which it can act.
 HEURISTICS = {
@@ -52,11 +47,8 @@ HEURISTICS = {
     "patterns on unseen inputs": (patch.object(relevant, "_MAX_MISLED", 0), WIDE),
     "a larger table for short runs": (patch.object(relevant, "_QUICK_RUN", -1), WIDE),
     "the single-term strategy": (patch.object(one_term, "_EARLY", 0), ("term",)),
-    "priors on a box's extent": (
-        patch.object(box_learner, "upper_ends", without_priors),
-        ("lists",),
-    ),
-    "several defaults": (patch.object(box_covering, "_DEFAULTS", 1), ("lists random",)),
+    "priors on a box's extent": (patch.object(bounds, "upper_ends", without_priors), ("lists",)),
+    "several defaults": (patch.object(covering, "_DEFAULTS", 1), ("lists random",)),
 }
 
 

@@ -16,7 +16,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from cegis.logic.bitsets import holds
-from cegis.logic.formula import FALSE, TRUE, Formula, any_of, const, cover, substitute
+from cegis.logic.formula import FALSE, TRUE, Formula, any_of, cover, substitute
 from cegis.logic.points import EVERYWHERE, Cube
 from cegis.logic.programs import Program
 from cegis.runtime.budget import UNLIMITED, Budget, Stopped
@@ -68,8 +68,8 @@ class Knowledge:
         # The points that are known to have each value, as sets of `_view`. That is the space or,
         # where there is none, the subcube that is in focus.
         self._view: Space | None = self.space
-        empty: Any = 0 if self.space is None else self.space.full ^ self.space.full
-        self.by_code: defaultdict[int, Any] = defaultdict(lambda: empty)
+        full: Any = 0 if self.space is None else self.space.full
+        self.by_code: defaultdict[int, Any] = defaultdict(lambda: full ^ full)
 
         # Without a space, the regions stay formulas.
         self._regions: list[_Region] = []

@@ -16,13 +16,15 @@ class OneAnchor(QueryPolicy):
 
     def choose(self, history: History) -> tuple[int, int | None]:
         if not history.rounds:
-            return 0, 1 if history.rule.uses_radius else None
+            radius = 1 if history.rule.uses_radius else None
+            return 0, radius
         last, passes, size = history.rounds[-1].question, history.passes, len(history.inputs)
         if not passes or last.radius is None:
             return last.anchor, last.radius
         if history.radius is None:  # widen, the faster the longer one candidate keeps passing
-            wider = min(last.radius + (1 << (passes - 1)), size)
-            return last.anchor, wider if last.radius < size else None
+            if last.radius >= size:
+                return last.anchor, None
+            return last.anchor, min(last.radius + (1 << (passes - 1)), size)
         if passes > _MAX_SYMBOLIC_BALLS and history.knowledge.table is None:
             raise Stopped(f"{passes} balls of radius {last.radius} leave inputs unchecked")
         return history.unchecked.first(history.budget) or 0, last.radius
@@ -48,7 +50,8 @@ class Adaptive(OneAnchor):
         if not history.rounds:
             self._bet, self._cleared, self._found = None, {}, {}
         anchor = self._anchor(history) if history.anchor is None else history.anchor
-        return anchor, self._radius(history, anchor) if history.rule.uses_radius else None
+        radius = self._radius(history, anchor) if history.rule.uses_radius else None
+        return anchor, radius
 
     def _anchor(self, history: History) -> int:
         if not history.problem.is_function or not history.classes:

@@ -30,7 +30,8 @@ def greedy_list(
         if rule is None:
             return None
         rules.append(rule)
-        left[rule[1]] ^= left[rule[1]] & table.cube(rule[0])
+        term, value = rule
+        left[value] ^= left[value] & table.cube(term)
     return DecisionList(table.inputs, tuple(rules), bool(left[1]))
 
 
@@ -46,8 +47,9 @@ def _best_rule(
     table: Table, left: list[int], width: int | None, rng: Random
 ) -> tuple[Cube, bool] | None:
     def share(rule: tuple[Cube, bool]) -> float:
-        taken = (table.cube(rule[0]) & left[rule[1]]).bit_count()
-        return taken / (left[rule[1]].bit_count() + taken) - rule[0].width * 1e-9
+        term, value = rule
+        taken = (table.cube(term) & left[value]).bit_count()
+        return taken / (left[value].bit_count() + taken) - term.width * 1e-9  # ties: the shorter
 
     found = [(term, v) for v in (True, False) for term in _pure_terms(table, left, v, width, rng)]
     for value in (True, False):
@@ -68,7 +70,9 @@ def _pure_terms(
         for bits, literal in ((column, 1 << position), (table.full ^ column, 0)):
             if not bits & bad and bits & good:
                 yield Cube(1 << position, literal)
-    for _ in range(_SEEDS if width != 1 else 0):
+    if width == 1:
+        return
+    for _ in range(_SEEDS):
         point = table.uniform(good, rng)
         assert point is not None
         term = term_through(table, point, bad, good, None)
@@ -97,7 +101,8 @@ def polished(program: DecisionList, sample: Sample) -> DecisionList:
             bad = reaching & (sample.zeros if value else sample.ones)
             for position in ones_of(term.mask):
                 shorter = Cube(term.mask ^ 1 << position, term.value & ~(1 << position))
-                term = term if table.cube(shorter) & bad else shorter
+                if not table.cube(shorter) & bad:
+                    term = shorter
             rules.append((term, value))
             reaching ^= reaching & table.cube(term)
         if rules == before:

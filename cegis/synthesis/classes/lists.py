@@ -1,13 +1,16 @@
 """The class of decision lists."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial, reduce
+from operator import or_
 from random import Random
 
 from attrs import evolve, frozen
 
 from cegis.core.knowledge import Knowledge
 from cegis.core.program_class import Improvement, Template
-from cegis.logic.points import Cube
+from cegis.logic.points import Cube, ones_of
 from cegis.logic.programs import DecisionList, Program
 from cegis.runtime.budget import Budget, Stopped
 from cegis.solvers.sample import Sample
@@ -89,63 +92,94 @@ class ListClass(TermClass):
     def minimize(
         self, target: Knowledge, program: Program, budget: Budget
     ) -> Iterator[Improvement]:
-        """Greedy restarts from above and SAT from both ends, with doubling effort."""
         assert isinstance(program, DecisionList)
-        best, rng, effort = program, Random(0), _FIRST_EFFORT
-        searches: dict[int, _BoundedSearch] = {}
+        return _Shortening(self, target, program, budget).improvements()
 
-        def keep(found: Program | None) -> bool:
-            nonlocal best
-            if found is None or not self.contains(found) or rank(found) >= rank(best):
-                return False
-            assert isinstance(found, DecisionList)
-            best = found
-            return True
 
-        def rank(found: Program) -> tuple[int, int]:
-            return self.cost(found), found.literals + found.size
+class _Shortening:
+    """Greedy restarts from above and SAT from both ends, with doubling effort."""
 
-        def reworked(sample: Sample) -> Program | None:
-            start = [rule for rule in best.rules if rng.random() < 0.7]
-            found = greedy_list(sample, self.width, rng, start if rng.random() < 0.8 else ())
-            return None if found is None else polished(found, sample)
+    def __init__(
+        self, kind: ListClass, target: Knowledge, program: DecisionList, budget: Budget
+    ) -> None:
+        self._kind, self._target, self._budget = kind, target, budget
+        self._best = program
+        self._lower = 0  # proved, on the cost
+        self._rng = Random(0)
+        self._searches: dict[int, _BoundedSearch] = {}  # by cost
 
-        if keep(target.fit_with(lambda sample: polished(program, sample))):
-            yield Improvement(best)
-        lower = self._lower_bound(target, best)
-        while lower < self.cost(best):
-            yield Improvement(best, lower)
-            for _ in range(_RESTARTS * effort // _FIRST_EFFORT if best.size > 3 else 1):
-                if lower < self.cost(best) and keep(target.fit_with(reworked)):
-                    yield Improvement(best, lower)
-            for upwards in (True, False):
-                while lower < self.cost(best):
-                    bound = lower if upwards else self.cost(best) - 1
-                    if bound * len(self.inputs) > _MAX_TEMPLATE_CELLS:
-                        break
-                    searches = {k: s for k, s in searches.items() if lower <= k < self.cost(best)}
-                    if bound not in searches:
-                        searches[bound] = _BoundedSearch(self, bound, budget)
-                    searches[bound].conflicts = effort
-                    try:
-                        found = target.fit_with(searches[bound].solve)
-                    except Stopped:
-                        budget.check()
-                        break
-                    lower = lower if keep(found) else bound + 1
-                    yield Improvement(best, lower)
+    def improvements(self) -> Iterator[Improvement]:
+        if self._keep(self._target.fit_with(partial(polished, self._best))):
+            yield Improvement(self._best)
+        self._lower = self._bound_from_inputs()
+        effort = _FIRST_EFFORT
+        while self._lower < self._cost:
+            yield Improvement(self._best, self._lower)
+            restarts = _RESTARTS * effort // _FIRST_EFFORT if self._best.size > 3 else 1
+            for _ in range(restarts):
+                if self._lower < self._cost and self._keep(self._target.fit_with(self._reworked)):
+                    yield Improvement(self._best, self._lower)
+            while self._lower < self._cost and self._decide(self._lower, effort):
+                yield Improvement(self._best, self._lower)
+            while self._lower < self._cost and self._decide(self._cost - 1, effort):
+                yield Improvement(self._best, self._lower)
             effort *= 2
-        yield Improvement(best, self.cost(best), minimal=True)
+        yield Improvement(self._best, self._cost, minimal=True)
 
-    def _lower_bound(self, target: Knowledge, program: DecisionList) -> int:
+    @property
+    def _cost(self) -> int:
+        return self._kind.cost(self._best)
+
+    def _rank(self, program: Program) -> tuple[int, int]:
+        return self._kind.cost(program), program.literals + program.size
+
+    def _keep(self, found: Program | None) -> bool:
+        if found is None or not self._kind.contains(found):
+            return False
+        if self._rank(found) >= self._rank(self._best):
+            return False
+        assert isinstance(found, DecisionList)
+        self._best = found
+        return True
+
+    def _reworked(self, sample: Sample) -> Program | None:
+        """A greedy list, which mostly starts from some rules of the best one."""
+        start = [rule for rule in self._best.rules if self._rng.random() < 0.7]
+        if self._rng.random() >= 0.8:
+            start = []
+        found = greedy_list(sample, self._kind.width, self._rng, start)
+        return None if found is None else polished(found, sample)
+
+    def _decide(self, cost: int, effort: int) -> bool:
+        """Find a list of at most this cost, or prove that there is none. False if out of reach."""
+        if cost * len(self._kind.inputs) > _MAX_TEMPLATE_CELLS:
+            return False
+        still_open = range(self._lower, self._cost)
+        self._searches = {c: search for c, search in self._searches.items() if c in still_open}
+        if cost not in self._searches:
+            self._searches[cost] = _BoundedSearch(self._kind, cost, self._budget)
+        search = self._searches[cost]
+        search.conflicts = effort
+        try:
+            found = self._target.fit_with(search.solve)
+        except Stopped:
+            self._budget.check()
+            return False
+        if found is None:
+            self._lower = cost + 1
+        elif not self._keep(found):
+            raise AssertionError(f"the search for a list of cost {cost} gave {found}")
+        return True
+
+    def _bound_from_inputs(self) -> int:
         """Every input on which the target depends must occur in some rule."""
-        essential = 0
-        for index, name in enumerate(self.inputs):
-            if any(term.mask >> (len(self.inputs) - 1 - index) & 1 for term, _ in program.rules):
-                essential += target.depends_on(name, program)
-        if self.counts_literals or not essential:
+        kind, program = self._kind, self._best
+        used = reduce(or_, (term.mask for term, _ in program.rules), 0)
+        names = [kind.inputs[-1 - position] for position in ones_of(used)]
+        essential = sum(self._target.depends_on(name, program) for name in reversed(names))
+        if kind.counts_literals or not essential:
             return essential
-        return -(-essential // (self.width or essential))
+        return math.ceil(essential / (kind.width or essential))
 
 
 class _Template:
@@ -181,8 +215,8 @@ class _BoundedSearch:
             if point is None:
                 assert isinstance(program, DecisionList)
                 return polished(program, sample)
-            is_1 = bool(sample.ones & sample.table.single(point))
-            self._sat.add([self._template.value(point) * (1 if is_1 else -1)])
+            is_one = self._template.value(point)
+            self._sat.add([is_one if sample.ones & sample.table.single(point) else -is_one])
         return None
 
     def _solve(self) -> bool:

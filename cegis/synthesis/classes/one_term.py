@@ -41,25 +41,31 @@ class OneTermBet:
 
     def follow(self, examples: Mapping[int, bool]) -> None:
         """Take in the examples that are new."""
-        count = sum(map(len, self._seen.values()))
-        if not self.is_over:
-            for point, value in islice(examples.items(), count, None):
-                if not self.is_over:
-                    self._see(point, value)
+        for point, value in islice(examples.items(), self._count, None):
+            if self.is_over:
+                return
+            self._see(point, value)
+
+    @property
+    def _count(self) -> int:
+        return len(self._seen[False]) + len(self._seen[True])
 
     def _see(self, point: int, value: bool) -> None:
+        other = not value
         self._seen[value].append(point)
-        self._misses[not value] += bool(self._seen[not value])
+        if self._seen[other]:
+            self._misses[other] += 1
         if self.value is not None:
             if self._misses[self.value] <= self._allowed and self._fits(self.value):
                 return
             self._lost.add(self.value)
             self.value = None
-        if (not value) not in self._lost and self._is_too_wide(not value) and self._fits(not value):
+        if other not in self._lost and self._is_too_wide(other) and self._fits(other):
+            self.value = other
             # One more miss is due: the first question from afar is still about the wide term.
-            self.value, self._allowed = not value, self._misses[not value] + 1
+            self._allowed = self._misses[other] + 1
         else:
-            self.is_over = sum(map(len, self._seen.values())) >= _EARLY
+            self.is_over = self._count >= _EARLY
 
     def _is_too_wide(self, value: bool) -> bool:
         """That often from the start, and no more often too narrow: that suggests several terms."""
@@ -87,11 +93,12 @@ class OneTermBet:
         if term is None:
             return None
         outside = tuple(Cube(1 << bit, ~term.value & 1 << bit) for bit in ones_of(term.mask))
-        ones, zeros = ((term,), outside) if value else (outside, (term,))
-        listed = DecisionList(inputs, ((term, value),), not value)
-        return next(
-            filter(self._kind.contains, (DNF(inputs, ones), CNF(inputs, zeros), listed)), None
+        forms = (
+            DNF(inputs, (term,) if value else outside),
+            CNF(inputs, outside if value else (term,)),
+            DecisionList(inputs, ((term, value),), not value),
         )
+        return next(filter(self._kind.contains, forms), None)
 
 
 def _narrowest(sample: Sample) -> Cube | None:
@@ -99,6 +106,8 @@ def _narrowest(sample: Sample) -> Cube | None:
     mask = value = 0
     for position, column in enumerate(reversed(sample.table.columns)):
         high = column & sample.ones
-        mask |= (high in (0, sample.ones)) << position
-        value |= (high == sample.ones) << position
+        if high in (0, sample.ones):
+            mask |= 1 << position
+        if high == sample.ones:
+            value |= 1 << position
     return None if sample.table.cube(Cube(mask, value)) & sample.zeros else Cube(mask, value)

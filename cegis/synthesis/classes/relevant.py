@@ -6,7 +6,7 @@ example or a candidate has involved an input off the table, SAT checks each cove
 """
 
 from functools import reduce
-from itertools import islice
+from itertools import chain, islice
 from operator import or_
 
 from cegis.core.knowledge import Knowledge
@@ -24,34 +24,45 @@ _QUICK_RUN = 16  # examples: a larger table pays only where guesses are so good 
 
 
 class RelevantInputs:
+    """A set of inputs is a mask of their bits."""
+
     def __init__(self, knowledge: Knowledge, value: bool, committee: Committee) -> None:
         self._knowledge, self._value, self._committee = knowledge, value, committee
-        self._examples, self._extends = 0, False
-        # Masks of inputs: those that an example moved, those that surely matter, those of the
-        # table and those of the last guess.
-        self._moved = self._needed = self._free = self._used = 0
+        self._examples = 0  # that have been taken in
+        self._extends = False  # some guess has extended a pattern to unseen inputs
+        self._moved = 0  # the inputs in which some example differs from the anchor
+        self._needed = 0  # those that surely matter
+        self._free = 0  # those of the table
+        self._used = 0  # those of the last guess
         self._misled = 0  # unseen inputs to which a guess wrongly extended a pattern
         is_fresh = not knowledge.examples and knowledge.cares_for_all
         self._involved = 0 if is_fresh else _ALL  # in the care set or in any candidate so far
 
     def __call__(self) -> list[Cube] | None:
         """A cover of the points that have the value, or None once too many inputs matter."""
+        self._take_examples()
         terms = self._cover()
         self._involved |= _ALL if terms is None else self._used
         return terms
 
-    def _cover(self) -> list[Cube] | None:
+    def _take_examples(self) -> None:
         knowledge = self._knowledge
         for point in islice(knowledge.examples, self._examples, None):
-            self._misled |= (point ^ knowledge.anchor) & self._used & ~self._moved
-            self._moved |= point ^ knowledge.anchor
-            self._needed |= (point ^ knowledge.anchor) & ~self._used
+            moved = point ^ knowledge.anchor
+            self._misled |= moved & self._used & ~self._moved
+            self._moved |= moved
+            self._needed |= moved & ~self._used
         self._examples = len(knowledge.examples)
+
+    def _cover(self) -> list[Cube] | None:
+        """Guess on a table, and enlarge that for as long as what is known refutes the guess."""
+        knowledge = self._knowledge
         most = MAX_COMMITTEE_INPUTS if self._extends and self._examples <= _QUICK_RUN else _ROOMY
         if self._needed.bit_count() > most:
             return None
-        self._committee.score(self._sample(self._free)[0])
-        ahead = int(self._misled.bit_count() < _MAX_MISLED)
+        sample, _ = self._sample(self._free)
+        self._committee.score(sample)
+        ahead = 1 if self._misled.bit_count() < _MAX_MISLED else 0  # unseen inputs to put on trial
         certified = self._used & self._moved & ~self._misled
         while self._needed.bit_count() <= most:
             self._free = self._window(ahead)
@@ -59,55 +70,70 @@ class RelevantInputs:
             if clash:
                 self._needed |= clash
                 continue
-            table = sample.table
-            assert isinstance(table, Subcube)
-            care = knowledge.care_bits(table) | sample.ones | sample.zeros
-            if (found := self._committee.guess(sample, care)) is None:
+            if (terms := self._guess(sample)) is None:
                 return None
-            terms = list(map(table.lift, found))
             self._used = reduce(or_, (term.mask for term in terms), 0)
             if ahead and self._used & ~self._moved & ~self._needed:  # a pattern, on unseen inputs
-                ahead, self._extends = _ROOMY, True
+                ahead = _ROOMY
+                self._extends = True
                 if self._window(ahead) != self._free:
                     continue
-            if not (self._moved | self._involved) & ~self._free:
+            if (wrong := self._error_off_table(terms)) is None:
                 return terms
-            wrong = knowledge.refute((DNF if self._value else CNF)(knowledge.inputs, tuple(terms)))
-            if wrong is None:
-                return terms
-            if not (wrong ^ knowledge.anchor) & ~self._needed:
+            moved = wrong ^ knowledge.anchor
+            if not moved & ~self._needed:
                 return None
-            self._needed |= wrong ^ knowledge.anchor
+            self._needed |= moved
             if (self._needed | certified).bit_count() <= most:  # the regions probably need them all
                 self._needed |= certified
         return None
 
+    def _guess(self, sample: Sample) -> list[Cube] | None:
+        """The committee's terms, over all the inputs."""
+        table = sample.table
+        assert isinstance(table, Subcube)
+        care = self._knowledge.care_bits(table) | sample.ones | sample.zeros
+        found = self._committee.guess(sample, care)
+        return None if found is None else list(map(table.lift, found))
+
+    def _error_off_table(self, terms: list[Cube]) -> int | None:
+        if not (self._moved | self._involved) & ~self._free:
+            return None  # nothing that is known depends on another input
+        form = DNF if self._value else CNF
+        return self._knowledge.refute(form(self._knowledge.inputs, tuple(terms)))
+
     def _window(self, ahead: int) -> int:
         """What matters, and as room allows what may: first what has moved, then what is next."""
-        size, seen = len(self._knowledge.inputs), self._needed | self._moved
+        seen = self._needed | self._moved
         # While a pattern extends, an input that it has left out gives up its place.
-        free = self._needed | self._moved & self._used if ahead > 1 else seen
+        free = self._needed | (self._moved & self._used) if ahead > 1 else seen
         if free.bit_count() > _ROOMY:
             return self._needed
-        guessed, top = self._used & ~seen if ahead else 0, free.bit_length()
-        nearby = ones_of(guessed), range(top, size), range(top - 1, -1, -1)
-        spare = dict.fromkeys(p for some in nearby for p in some if not seen >> p & 1)
+        guessed = self._used & ~seen if ahead else 0
+        top = free.bit_length()
+        above, below = range(top, len(self._knowledge.inputs)), reversed(range(top))
+        nearby = dict.fromkeys(chain(ones_of(guessed), above, below))
+        spare = [position for position in nearby if not seen >> position & 1]
         room = min(ahead + guessed.bit_count(), _ROOMY - free.bit_count())
-        return free | sum(1 << position for position in islice(spare, room))
+        return free | sum(1 << position for position in spare[:room])
 
     def _sample(self, free: int) -> tuple[Sample, int]:
         """With examples off the table moved onto it; and the inputs that tell apart any clash."""
-        knowledge, sample, clash = self._knowledge, self._knowledge.focus(free), 0
-        table, sides = sample.table, [sample.zeros, sample.ones]
+        knowledge = self._knowledge
+        sample = knowledge.focus(free)
+        table = sample.table
         assert isinstance(table, Subcube)
-        placed: dict[int, int] = {}
+        known = {False: sample.zeros, True: sample.ones}
+        placed: dict[int, int] = {}  # the example that was last moved to each place
+        clash = 0
         if self._moved & ~free:
             for point, value in knowledge.examples.items():
-                if not table.holds(point):
-                    place = table.project(point)
-                    if sides[not value] >> place & 1:
-                        clash = clash or (point ^ placed.get(place, knowledge.anchor)) & ~free
-                        clash = clash or (point ^ knowledge.anchor) & ~free
-                    sides[value] |= 1 << place
-                    placed[place] = point
-        return Sample(table, sides[self._value], sides[not self._value]), clash
+                if table.holds(point):
+                    continue
+                place = table.project(point)
+                if not clash and known[not value] >> place & 1:
+                    rival = placed.get(place, knowledge.anchor)
+                    clash = (point ^ rival) & ~free or (point ^ knowledge.anchor) & ~free
+                known[value] |= 1 << place
+                placed[place] = point
+        return Sample(table, known[self._value], known[not self._value]), clash

@@ -68,42 +68,7 @@ class TwoLevelClass(TermClass):
         return None if cubes is None else self.program(cubes)
 
     def proposer(self, knowledge: Knowledge, budget: Budget) -> Callable[[], Program | None]:
-        committee = Committee()
-        relevant = RelevantInputs(knowledge, self.value, committee)
-        symbolic = SymbolicRepair(knowledge, self.value, self.width)
-        terms: list[Cube] = []
-
-        def guess() -> list[Cube] | None:
-            """The width and the examples pick the method: a blind run takes the same branches."""
-            drags_on = len(knowledge.examples) > _PATIENCE and len(self.inputs) <= MAX_TABLE_INPUTS
-            if knowledge.table is None and drags_on:
-                knowledge.tabulate()
-            if knowledge.table is None:
-                if self.width is None and (found := relevant()) is not None:
-                    return found
-                knowledge.unfocus()
-                return symbolic(terms, knowledge.last_certified == self.program(terms))
-            sample = knowledge.sample() if self.value else knowledge.sample().inverted()
-            if self.width is None and sample.table.rows is None:
-                committee.score(sample)
-                if (
-                    found := committee.guess(sample, knowledge.care_bits(sample.table))
-                ) is not None:
-                    return found
-            return sequential_cover(sample, self.width, terms)
-
-        def propose() -> Program | None:
-            nonlocal terms
-            cubes = guess()
-            if cubes is not None and self.max_size is not None and len(cubes) > self.max_size:
-                small = self.consistent(knowledge, budget, self.max_size)
-                cubes = None if small is None else list(self.cubes(small))
-            if cubes is None:
-                return None
-            terms = cubes
-            return self.program(cubes)
-
-        return propose
+        return _Proposer(self, knowledge, budget)
 
     def minimize(
         self, target: Knowledge, program: Program, budget: Budget
@@ -129,6 +94,49 @@ class TwoLevelClass(TermClass):
         terms = max(cost, 1) if self.counts_literals else cost  # `true` is a term of no literal
         terms = terms if self.max_size is None else min(terms, self.max_size)
         return _Template(self, DnfTemplate(sat, len(self.inputs), terms, self.width))
+
+
+class _Proposer:
+    """The width and the examples pick the method, so a blind run takes the same branches."""
+
+    def __init__(self, kind: TwoLevelClass, knowledge: Knowledge, budget: Budget) -> None:
+        self._kind, self._knowledge, self._budget = kind, knowledge, budget
+        self._committee = Committee()
+        self._relevant = RelevantInputs(knowledge, kind.value, self._committee)
+        self._symbolic = SymbolicRepair(knowledge, kind.value, kind.width)
+        self._terms: list[Cube] = []  # of the last proposal
+
+    def __call__(self) -> Program | None:
+        kind, knowledge = self._kind, self._knowledge
+        drags_on = len(knowledge.examples) > _PATIENCE and len(kind.inputs) <= MAX_TABLE_INPUTS
+        if knowledge.table is None and drags_on:
+            knowledge.tabulate()
+        terms = self._without_table() if knowledge.table is None else self._on_table()
+        if terms is not None and kind.max_size is not None and len(terms) > kind.max_size:
+            small = kind.consistent(knowledge, self._budget, kind.max_size)
+            terms = None if small is None else list(kind.cubes(small))
+        if terms is None:
+            return None
+        self._terms = terms
+        return kind.program(terms)
+
+    def _on_table(self) -> list[Cube] | None:
+        sample = self._knowledge.sample()
+        if not self._kind.value:
+            sample = sample.inverted()
+        if self._kind.width is None and sample.table.rows is None:
+            self._committee.score(sample)
+            terms = self._committee.guess(sample, self._knowledge.care_bits(sample.table))
+            if terms is not None:
+                return terms
+        return sequential_cover(sample, self._kind.width, self._terms)
+
+    def _without_table(self) -> list[Cube] | None:
+        if self._kind.width is None and (terms := self._relevant()) is not None:
+            return terms
+        self._knowledge.unfocus()
+        is_certified = self._knowledge.last_certified == self._kind.program(self._terms)
+        return self._symbolic(self._terms, is_certified)
 
 
 class _Template:

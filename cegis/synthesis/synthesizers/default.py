@@ -37,7 +37,9 @@ class DefaultSynthesizer(Synthesizer):
 
     def propose(self, history: History) -> Program | None:
         kind, knowledge = history.program_class, history.knowledge
-        bet = self._bet = self._bet or OneTermBet(kind, knowledge)
+        if self._bet is None:
+            self._bet = OneTermBet(kind, knowledge)
+        bet = self._bet
         bet.follow(knowledge.examples)
         if self._went_far and knowledge.anchor != bet.far_corner:
             if bet.is_on():
@@ -56,7 +58,8 @@ class DefaultSynthesizer(Synthesizer):
         They move every unused input, and would end the learning on a table of those that matter.
         """
         if self._near is None:
-            self._near, self._propose = Knowledge(history.care, history.budget), None
+            self._near = Knowledge(history.care, history.budget)
+            self._propose = None
             self._near.anchor = history.knowledge.anchor
         for round in self._rounds:
             if isinstance(answer := round.answer, Counterexample):

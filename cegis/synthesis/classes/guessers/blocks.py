@@ -24,7 +24,8 @@ class _Filler:
             return self._full[level] if ones else 0
         if level > 8:
             self._budget.check()
-        block, earlier = self._guess(level, ones, zeros), self._seen[level]
+        block = self._guess(level, ones, zeros)
+        earlier = self._seen[level]
         earlier.pop(block, None)
         earlier[block] = None
         if len(earlier) > _RECALL:
@@ -33,8 +34,9 @@ class _Filler:
 
     def _guess(self, level: int, ones: int, zeros: int) -> int:
         half, low, fill = 1 << (level - 1), self._full[level - 1], self.fill
-        ones_0, ones_1, zeros_0, zeros_1 = ones & low, ones >> half, zeros & low, zeros >> half
-        if not (ones_0 & zeros_1 or ones_1 & zeros_0):
+        ones_0, ones_1 = ones & low, ones >> half
+        zeros_0, zeros_1 = zeros & low, zeros >> half
+        if not (ones_0 & zeros_1 or ones_1 & zeros_0):  # the halves may be equal
             both = fill(level - 1, ones_0 | ones_1, zeros_0 | zeros_1)
             return both | both << half
         for block in reversed(self._seen[level]):
@@ -43,7 +45,7 @@ class _Filler:
         for block in reversed(self._seen[level]):
             if block & zeros == zeros and not block & ones:
                 return block ^ self._full[level]
-        if not (ones_0 & ones_1 or zeros_0 & zeros_1):
+        if not (ones_0 & ones_1 or zeros_0 & zeros_1):  # the halves may be opposite
             first = fill(level - 1, ones_0 | zeros_1, zeros_0 | ones_1)
             return first | (first ^ low) << half
         return fill(level - 1, ones_0, zeros_0) | fill(level - 1, ones_1, zeros_1) << half

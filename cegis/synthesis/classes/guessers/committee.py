@@ -42,23 +42,28 @@ class Committee:
     def __init__(self) -> None:
         self._members: list[_Member] = []
         self._table: Table | None = None
-        self._covers = [PrimeCover(), PrimeCover(), PrimeCover()]
+        self._covers = [PrimeCover(), PrimeCover(), PrimeCover(), PrimeCover(last_first=True)]
         self._asymmetric: set[tuple[str, str]] = set()
-        self._rounds = self._terms = self._points = 0
+        self._rounds = 0
+        self._terms = 0  # of the last guess
+        self._points = 0  # of all the subcubes guessed on so far
 
     def score(self, sample: Sample) -> None:
         """Judge the last guesses by what is now known on their table."""
         if sample.table is self._table:
             for member in self._members:
                 is_wrong = member.guess & sample.zeros or member.guess & sample.ones != sample.ones
-                member.mistakes += bool(is_wrong)
+                if is_wrong:
+                    member.mistakes += 1
         self._rounds += 1
 
     def guess(self, sample: Sample, care: int) -> list[Cube] | None:
         """A cover of the leader's guess, or None if every guess takes too many terms."""
         table = sample.table
         if table is not self._table:
-            self._table, self._experts, self._isop = table, self._experts_on(table), Isop(table)
+            self._table = table
+            self._experts = self._experts_on(table)
+            self._isop = Isop(table)
             if not self._members or len(self._experts) == 1:
                 self._members = list(map(_Member, range(len(self._experts))))
         for member in self._members:
@@ -87,11 +92,12 @@ class Committee:
             return [blocks]
         for primes in self._covers:
             primes.move_to(table)
-        terms, clauses, mirrored = self._covers
+        terms, clauses, mirrored, other_terms = self._covers
         symmetry = Symmetry(table, self._asymmetric)
         return [
             terms,
             blocks,
             lambda ones, zeros: table.full ^ clauses(zeros, ones),
             lambda ones, zeros: mirrored(*symmetry.extend(ones, zeros)),
+            other_terms,  # the better order for counterexamples that are drawn at random
         ]

@@ -5,7 +5,9 @@ from cegis.solvers.table import Table
 
 
 class PrimeCover:
-    def __init__(self) -> None:
+    def __init__(self, *, last_first: bool = False) -> None:
+        """A new prime sheds its positive literals first or, if `last_first`, its last inputs."""
+        self._last_first = last_first
         self._table = Table(())
         self._terms: list[Cube] = []
         self._covered = 0
@@ -13,12 +15,15 @@ class PrimeCover:
     def move_to(self, table: Table) -> None:
         """Keep the primes whose inputs the new table has too."""
         places = {name: 1 << place for place, name in enumerate(reversed(table.inputs))}
-        bits = [places.get(name, 0) for name in reversed(self._table.inputs)]
-        moved = (Cube(*(sum(bits[p] for p in ones_of(x)) for x in term)) for term in self._terms)
-        self._terms = [
-            new for new, old in zip(moved, self._terms, strict=True) if new.width == old.width
-        ]
-        self._table, self._covered = table, table.union(self._terms)
+        new_bits = [places.get(name, 0) for name in reversed(self._table.inputs)]
+
+        def moved(bits: int) -> int:
+            return sum(new_bits[place] for place in ones_of(bits))
+
+        kept = [term for term in self._terms if moved(term.mask).bit_count() == term.width]
+        self._terms = [Cube(moved(term.mask), moved(term.value)) for term in kept]
+        self._table = table
+        self._covered = table.union(self._terms)
 
     def __call__(self, ones: int, zeros: int) -> int:
         table = self._table
@@ -35,9 +40,9 @@ class PrimeCover:
         return self._covered
 
     def _grow(self, point: int, zeros: int) -> None:
-        """A new prime sheds its positive literals first."""
-        positions = range(self._table.size)
-        order = sorted(positions, key=lambda position: (not point >> position & 1, -position))
+        order = list(range(self._table.size))
+        if not self._last_first:
+            order.sort(key=lambda position: (not point >> position & 1, -position))
         bits, mask = 1 << point, 0
         for position in order:
             step = 1 << position

@@ -15,7 +15,7 @@ from cegis.runtime.budget import Budget
 from cegis.solvers.point_set import PointSet
 from cegis.solvers.sample import Sample
 from cegis.solvers.table import Table
-from cegis.synthesis.classes.box_learner import BoxLearner
+from cegis.synthesis.classes.boxes.mending import BoxMending
 from cegis.synthesis.minimize.boxes import Labels, fit_boxes, shorten
 
 _MANY_ROWS = 100  # with fewer, mending boxes takes little time, and needs no numpy
@@ -43,25 +43,26 @@ class BoxClass(ProgramClass):
         return program.literals if self.counts_literals else program.size
 
     def contains(self, program: Program) -> bool:
-        if not isinstance(program, RuleList) or (program.signature, program.type) != (
-            self.signature,
-            self.type,
-        ):
-            return False
-        return program.form == self.form and self._is_within(program, self.max_size)
+        return (
+            isinstance(program, RuleList)
+            and program.signature == self.signature
+            and program.type == self.type
+            and program.form == self.form
+            and self._is_within(program, self.max_size)
+        )
 
     def _is_within(self, program: RuleList, max_size: int | None) -> bool:
-        widest = max((tests_in(box) for box, _ in program.rules), default=0)
-        return (max_size is None or program.size <= max_size) and (
-            self.width is None or widest <= self.width
-        )
+        if max_size is not None and program.size > max_size:
+            return False
+        return self.width is None or all(tests_in(box) <= self.width for box, _ in program.rules)
 
     def proposer(self, knowledge: Knowledge, budget: Budget) -> Callable[[], Program | None]:
         learner = _learner(knowledge, self._empty)
 
         def propose() -> Program | None:
             nonlocal learner
-            if self._is_within(program := learner(), self.max_size):
+            program = learner()
+            if self._is_within(program, self.max_size):
                 return program
             found = self._fit_exactly(knowledge, budget, self.max_size)
             learner = _learner(knowledge, found or self._empty)
@@ -73,20 +74,15 @@ class BoxClass(ProgramClass):
         self, knowledge: Knowledge, budget: Budget, max_size: int | None
     ) -> Program | None:
         program = _learner(knowledge, self._empty)()
-        return (
-            program
-            if self._is_within(program, max_size)
-            else self._fit_exactly(knowledge, budget, max_size)
-        )
+        if self._is_within(program, max_size):
+            return program
+        return self._fit_exactly(knowledge, budget, max_size)
 
     def fit_labels(
         self, labels: Mapping[int, int], budget: Budget, max_size: int | None
     ) -> Program | None:
-        knowledge = Knowledge(
-            PointSet(self.signature),
-            budget,
-            Table(self.inputs, budget, labels),
-        )
+        rows = Table(self.inputs, budget, labels)
+        knowledge = Knowledge(PointSet(self.signature), budget, rows)
         for point, code in labels.items():
             knowledge.add_example(point, code)
         return self.consistent(knowledge, budget, max_size)
@@ -125,9 +121,8 @@ class BoxClass(ProgramClass):
 
     def _labels(self, knowledge: Knowledge) -> Labels:
         assert knowledge.space is not None
-        return Labels(
-            self.signature, knowledge.space, {int(c): s for c, s in knowledge.by_code.items() if s}
-        )
+        by_code = {int(code): points for code, points in knowledge.by_code.items() if points}
+        return Labels(self.signature, knowledge.space, by_code)
 
     @property
     def _empty(self) -> RuleList:
@@ -135,8 +130,9 @@ class BoxClass(ProgramClass):
 
 
 def _learner(knowledge: Knowledge, start: RuleList) -> Callable[[], RuleList]:
-    if knowledge.is_scattered or len(getattr(knowledge.space, "rows", None) or ()) > _MANY_ROWS:
-        from cegis.synthesis.classes.box_covering import BoxCovering
+    rows = None if knowledge.table is None else knowledge.table.rows
+    if knowledge.is_scattered or len(rows or ()) > _MANY_ROWS:
+        from cegis.synthesis.classes.boxes.covering import BoxCovering
 
         return BoxCovering(knowledge, start)
-    return BoxLearner(knowledge, start)
+    return BoxMending(knowledge, start)

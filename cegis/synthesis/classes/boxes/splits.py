@@ -65,7 +65,8 @@ def splits(type: Type, wanted: Array, avoided: Array, *, holes: bool) -> Iterato
         yield between(ends, ends * 0 + type.count - 1)
     else:
         names = np.union1d(wanted, avoided)
-        yield (single := between(names, names))
+        single = between(names, names)
+        yield single
         yield opposite(single)
 
 

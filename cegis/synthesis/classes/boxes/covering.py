@@ -8,6 +8,7 @@ halfway to what stops it. The result agrees with all that is known.
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from random import Random
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ import numpy as np
 from cegis.core.knowledge import Knowledge
 from cegis.logic.boxes import Box, Test
 from cegis.logic.rule_lists import RuleList
-from cegis.synthesis.classes.box_splits import Array, as_array, holds, settled, splits
+from cegis.synthesis.classes.boxes.splits import Array, as_array, holds, settled, splits
 from cegis.synthesis.minimize.boxes.labels import Rule
 
 _AFRESH = 12  # boxes: a list of up to this many is grown anew each time, and a longer one mended
@@ -34,12 +35,15 @@ class BoxCovering:
 
     def __init__(self, knowledge: Knowledge, start: RuleList) -> None:
         assert knowledge.space is not None
-        self._knowledge, self._budget, self.program = knowledge, knowledge.space.budget, start
+        self.program = start
+        self._knowledge = knowledge
+        self._budget = knowledge.space.budget
         self._types = [field.type for field in start.signature]
-        self._rows = getattr(knowledge.space, "rows", None)
+        self._rows = None if knowledge.table is None else knowledge.table.rows
         self._drawn: dict[int, tuple[list[int], int]] = {}  # without rows: codes and label by point
         self._set_columns(list(map(start.signature.codes, self._rows or ())))
-        self._fresh_at, self._rng = 0, Random(0)
+        self._fresh_at = 0  # the points that were labelled when the list was last grown anew
+        self._rng = Random(0)
 
     def __call__(self) -> RuleList:
         knowledge = self._knowledge
@@ -79,11 +83,13 @@ class BoxCovering:
         afresh = len(old.rules) <= _AFRESH or len(known) > _STALE * self._fresh_at
         rules = list(self._cover(known, old.default, () if afresh else old.rules))
         default = old.default
-        self._fresh_at = len(known) if afresh else self._fresh_at
+        if afresh:
+            self._fresh_at = len(known)
         if afresh and old.form == "dl":
             for other, _ in self._commonest(known)[:_DEFAULTS]:
                 tried = rules if other == old.default else self._cover(known, other, ())
-                if len(shorter := list(islice(tried, len(rules)))) < len(rules):
+                shorter = list(islice(tried, len(rules)))  # a longer one need not be finished
+                if len(shorter) < len(rules):
                     rules, default = shorter, other
         self.program = RuleList(old.signature, tuple(rules), default, old.type, old.form)
 
@@ -120,8 +126,10 @@ class BoxCovering:
         """Add the bound with the best gain, until no point to avoid is left, or it is a hole."""
         bounds: list[_Bound] = []
         while len(avoided) and not (bounds and bounds[-1].test.negated):
-            bounds.append(max(self._best_bounds(wanted, avoided, holes), key=lambda b: b[0])[1])
-            wanted, avoided = (self._within(bounds[-1:], points) for points in (wanted, avoided))
+            _, best = max(self._best_bounds(wanted, avoided, holes), key=itemgetter(0))
+            bounds.append(best)
+            wanted = self._within([best], wanted)
+            avoided = self._within([best], avoided)
         return bounds
 
     def _best_bounds(
