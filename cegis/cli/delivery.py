@@ -87,7 +87,7 @@ class Delivery:
 
     def prepared(self, spec: Spec, options: Mapping[str, Any], clock: Clock) -> Spec:
         """The spec as the options and the format need it, once its notes have been shown."""
-        spec = as_needed_for(spec, {**options, "share": True} if self.needs_bits else options)
+        spec = as_needed_for(spec, options, needs_bits=self.needs_bits)
         spec = spec_for_log(spec, options.get("resume"))
         warn(spec.notes, "note")
         self.accept(spec)

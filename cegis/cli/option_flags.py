@@ -66,11 +66,10 @@ class GroupedHelp(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for parameter in self.get_params(ctx):
-            heading = getattr(parameter, "rich_help_panel", None)
+            kind = f"{parameter.param_type_name.title()}s"
+            heading = getattr(parameter, "rich_help_panel", None) or kind
             if record := parameter.get_help_record(ctx):
-                groups.setdefault(heading or f"{parameter.param_type_name.title()}s", []).append(
-                    record
-                )
+                groups.setdefault(heading, []).append(record)
         for heading, records in groups.items():
             with formatter.section(heading):
                 formatter.write_dl(records)

@@ -33,8 +33,8 @@ RuleName = Annotated[
     Option(
         "--rule",
         metavar="NAME",
-        help="smallest (default), hamming, weighted, proximity, random, any, a history rule "
-        "(see the manual's rules.md), or module:attribute.",
+        help="smallest (default), hamming, weighted, l1, proximity, random, any, a history "
+        "rule (see the manual), or module:attribute.",
     ),
 ]
 Anchor = Annotated[str | None, Option(metavar="BITS", help="The point to measure distance from.")]

@@ -20,6 +20,7 @@ _UNITS = {
     "dl": "rule",
 }
 _MAX_EXAMPLES = 32
+_MAX_NAMED_BITS = 16  # more would not fit on a line
 
 
 def summary(result: Result, *, with_programs: bool = True) -> str:
@@ -35,8 +36,8 @@ def summary(result: Result, *, with_programs: bool = True) -> str:
             lines.append(f"#   and {len(output.witness) - _MAX_EXAMPLES} more (see --json)")
     if (shared := result.shared) is not None:
         proof = minimality(shared.minimal, shared.lower_bound)
-        before = result.shared_before if isinstance(result, Simplification) else None
-        proof += "" if before is None else f"; before: {before}"
+        if isinstance(result, Simplification) and result.shared_before is not None:
+            proof += f"; before: {result.shared_before}"
         lines.append(f"# {counted(shared.size, 'distinct term')}, {proof}")
     calls = "" if result.calls is None else f", {counted(result.calls, 'call')}"
     status, queries = result.status.replace("_", " "), counted(result.queries, "query")
@@ -96,14 +97,17 @@ def minimality(minimal: bool, lower_bound: int | None) -> str:
 
 def _example(example: Example) -> str:
     if example.bits is not None:
-        return values_text(example.inputs) + (
-            f" -> {value_text(example.value)}"
-            if example.value is not None or example.is_null
-            else ""
-        )
-    values = " ".join(f"{quote(name)}={bit:d}" for name, bit in example.inputs.items())
-    needs = "" if example.value is None else f" -> {example.value:d}"
-    return example.point + needs + (f"   ({values})" if len(example.inputs) <= 16 else "")
+        text = values_text(example.inputs)
+        if example.value is not None or example.is_null:
+            text += f" -> {value_text(example.value)}"
+        return text
+    text = example.point
+    if example.value is not None:
+        text += f" -> {example.value:d}"
+    if len(example.inputs) <= _MAX_NAMED_BITS:
+        values = " ".join(f"{quote(name)}={bit:d}" for name, bit in example.inputs.items())
+        text += f"   ({values})"
+    return text
 
 
 def values_text(values: Mapping[str, Any]) -> str:

@@ -39,7 +39,7 @@ def synthesize(
     """
     values = with_defaults(SynthesizeOptions, options)
     teaching = Teaching.of(
-        *(values[key] for key in ("examples", "pairs", "oracle_rule", "fidelity"))
+        values["examples"], values["pairs"], values["oracle_rule"], values["fidelity"]
     )
     if not isinstance(spec, Oracle):
         read = as_needed_for(as_spec(spec, inputs, assume), options)

@@ -56,10 +56,9 @@ def _require_same_run(log: LogFile, header: Record) -> None:
         raise InputError(cause, log.path, 1)
     settings = log.header.get("settings")
     logged = {**log.header, **(settings if isinstance(settings, dict) else {})}
-    names = {"inputs": header["inputs"], "outputs": header["outputs"]} | dict.fromkeys(
-        _OF_SOME_ORACLES
-    )
-    for key, value in (names | header["settings"]).items():
+    names = {"inputs": header["inputs"], "outputs": header["outputs"]}
+    unset = dict.fromkeys(_OF_SOME_ORACLES)
+    for key, value in (names | unset | header["settings"]).items():
         is_free = key in _FREE_TO_CHANGE or (key in _ADDED_LATER and key not in logged)
         if not is_free and logged.get(key) != value:
             cause = f"cannot resume: the log has {key} {logged.get(key)!r}, this run {value!r}"

@@ -30,6 +30,7 @@ from cegis.solvers.point_set import PointSet
 
 
 def describe_problem(problem: Problem) -> Record:
+    types = {name: type for name, type in problem.types.items() if name in problem.outputs}
     return {
         "event": "task",
         "outputs": problem.outputs,
@@ -37,9 +38,8 @@ def describe_problem(problem: Problem) -> Record:
         "function": problem.is_function,
         "care": care_text(problem.care),
         "care_points": problem.care.count(),
-    } | types_to_json(
-        problem.signature, {n: t for n, t in problem.types.items() if n in problem.outputs}
-    )
+        **types_to_json(problem.signature, types),
+    }
 
 
 def problem_from_json(record: Record) -> Problem:

@@ -56,18 +56,16 @@ class ContrastTask(Task):
             self._counter.begin()
             self._tree.budget.check()
             point, within = asked
-            yield (
-                self,
-                Question(
-                    loop.evidence.promise.kind,
-                    point,
-                    signature=problem.signature,
-                    number=self.progress.queries + 1,
-                    budget=self._tree.budget,
-                    within=within,
-                    output=self._name,
-                ),
+            question = Question(
+                loop.evidence.promise.kind,
+                point,
+                signature=problem.signature,
+                number=self.progress.queries + 1,
+                budget=self._tree.budget,
+                within=within,
+                output=self._name,
             )
+            yield self, question
             if self._unanswered is not None:
                 raise Stopped(self._unanswered.reason)
 

@@ -84,29 +84,32 @@ def prove(
     """
     rows = None
     if spec is None:
-        inputs = tuple(
-            dict.fromkeys(x for p in programs.values() for x in (*care.inputs, *p.inputs))
-        )
-        wrong = formula_of(care) & any_of(
-            texts[bit] ^ f for bit, f in functions_of(accepted).items()
-        )
+        read = (name for program in programs.values() for name in program.inputs)
+        inputs = tuple(dict.fromkeys([*care.inputs, *read]))
+        differs = any_of(texts[bit] ^ function for bit, function in functions_of(accepted).items())
+        wrong = formula_of(care) & differs
     else:
-        inputs, wrong = spec.inputs, spec.violated_by(texts)
-        rows = listed_points(spec.constrained, inputs) if spec.is_function else None
+        inputs = spec.inputs
+        wrong = spec.violated_by(texts)
+        if spec.is_function:
+            rows = listed_points(spec.constrained, inputs)
     z3 = _z3_for(inputs, budget)
-    if (z3 if rows is None else Table(inputs, budget, rows)).find(wrong) is not None:
+    engine = z3 if rows is None else Table(inputs, budget, rows)
+    if engine.find(wrong) is not None:
         raise AssertionError(f"the final check refutes the result for {', '.join(programs)}")
     for name, program in programs.items():
-        is_plain = (
-            program.is_boolean
-            if isinstance(program, Derivation)
-            else not isinstance(program, FieldProgram)
-        )
-        if is_plain and all(map(is_smt_safe, support(texts[name]))):
-            engine = z3 if program.inputs == inputs else _z3_for(program.inputs, budget)
+        if _is_boolean(program) and all(map(is_smt_safe, support(texts[name]))):
+            reader = z3 if program.inputs == inputs else _z3_for(program.inputs, budget)
             with suppress(InputError):  # it shares too much to have such a text
-                if engine.differs_from_text(texts[name], program.smt2):
+                if reader.differs_from_text(texts[name], program.smt2):
                     raise AssertionError(f"the SMT-LIB text of {name} is not its program")
+
+
+def _is_boolean(program: Program) -> bool:
+    """Whether its SMT-LIB text has no macro, number or field."""
+    if isinstance(program, Derivation):
+        return program.is_boolean
+    return not isinstance(program, FieldProgram)
 
 
 def _z3_for(inputs: tuple[str, ...], budget: Budget) -> "Z3Engine":

@@ -36,7 +36,9 @@ class Example:
         if self.bits is None:
             return {"point": self.point, "value": None if self.value is None else int(self.value)}
         record = {"point": self.point, "values": dict(self.inputs), "value": self.value}
-        return record | ({"expects_null": True} if self.is_null else {})
+        if self.is_null:
+            record["expects_null"] = True
+        return record
 
     @property
     def point(self) -> str:

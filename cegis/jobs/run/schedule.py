@@ -21,7 +21,7 @@ _WORTH_ANOTHER_TURN = 1.5  # times the last share: a turn starts over, so less w
 class Schedule:
     counter: QueryCounter
     on_activity: Callable[[Activity], None] | None
-    workers: "Workers | None" = None  # workers, which answer their own questions
+    workers: "Workers | None" = None  # they answer their own questions
     _phase: Phase = "learning"
     _waiting: list[Task] = Factory(list)
     _total: int = 0
@@ -29,17 +29,17 @@ class Schedule:
     def learn(self, tasks: Sequence[Task], budget: Budget) -> Asking:
         self.begin("learning", tasks)
         if self.workers is not None:
-            return self.workers.run(tasks, budget, None, self.finish)
+            self.workers.run(tasks, budget, None, self.finish)
+            return
         for task in tasks:
             yield from task.learn(budget)
             self.finish(task)
 
     def minimize(self, tasks: Sequence[Task], phase: Budget, overall: Budget) -> Asking:
         """Each task gets a fair share. Those that ran out go again while that gives them more."""
-        given, width = 0.0, 1 if self.workers is None else self.workers.count
-        while left := [
-            t for t in tasks if t.progress.status == "solved" and not t.progress.settled
-        ]:
+        width = 1 if self.workers is None else self.workers.count
+        given = 0.0  # seconds, to each task in the last turn
+        while left := [task for task in tasks if task.progress.may_improve]:
             share = phase.remaining() * min(1.0, width / len(left))
             if given and share <= _WORTH_ANOTHER_TURN * given:
                 return
@@ -49,9 +49,8 @@ class Schedule:
                 self.workers.run(left, overall, (share, phase.deadline), self.finish)
                 continue
             for index, task in enumerate(left):
-                yield from task.minimize(
-                    phase.within(phase.remaining() / (len(left) - index)), overall
-                )
+                seconds = phase.remaining() / (len(left) - index)
+                yield from task.minimize(phase.within(seconds), overall)
                 self.finish(task)
 
     def begin(self, phase: Phase, tasks: Sequence[Task]) -> None:

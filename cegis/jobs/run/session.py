@@ -122,7 +122,8 @@ class Session:
         if self._pending is None:
             raise InputError("no question awaits an answer: ask() first")
         task, question = self._pending
-        round, self._pending = task.tell(question, answer), None
+        round = task.tell(question, answer)
+        self._pending = None
         self._schedule.finish(None)
         return round
 
@@ -150,7 +151,8 @@ class Session:
         if self._final is None:
             for task in self._tasks:
                 task.keep_guess()
-            self._final, self._pending = self.result, None
+            self._final = self.result
+            self._pending = None
             with self._resources:
                 self._steps.close()
                 if self._counter.log is not None:

@@ -77,7 +77,9 @@ class Settings:
     @property
     def minimize_seconds(self) -> float | None:
         """The default budget. A grammar gets less: its callers race solvers that never minimise."""
-        return None if self.thorough else 5.0 if self.program_class == "expr" else 30.0
+        if self.thorough:
+            return None
+        return 5.0 if self.program_class == "expr" else 30.0
 
     def classes_for(self, problem: Problem, spec: Spec | None) -> dict[str, ProgramClass]:
         return {
@@ -97,8 +99,9 @@ class Settings:
     def history_for(
         self, problem: Problem, classes: Mapping[str, ProgramClass], budget: Budget
     ) -> History:
-        names, anchor = problem.aliases or problem.inputs, None
+        anchor = None
         if self.anchor is not None:
+            names = problem.aliases or problem.inputs
             anchor = to_point([self.anchor[name] for name in names], problem.inputs)
         history = History(
             problem,
@@ -149,7 +152,8 @@ def settings_for(oracle: Oracle, options: Mapping[str, Any]) -> tuple[Settings, 
     require_weighted_inputs(rule, oracle.signature.names)
     warnings = [*oracle.warnings, *setting_warnings(rule, given.get("anchor"), given.get("radius"))]
     if not oracle.follows(rule):
-        asked, rule = rule, get_rule(oracle.default_rule)
+        asked = rule
+        rule = get_rule(oracle.default_rule)
         warnings.append(f"this oracle cannot follow the rule '{asked.name}'; using '{rule.name}'")
     anchor = values["anchor"]
     if anchor is not None:
@@ -189,11 +193,12 @@ def _spec_settings(spec: Spec | None, given: Mapping[str, Any]) -> dict[str, Any
     return {name: value for name, value in own.items() if name not in _ABOUT_TERMS}
 
 
-def as_needed_for(spec: Spec, options: Mapping[str, Any]) -> Spec:
+def as_needed_for(spec: Spec, options: Mapping[str, Any], *, needs_bits: bool = False) -> Spec:
     """Shared terms, grammars and classes that do not take fields know only bits."""
     kind = get_class(options.get("program_class") or "dnf")
     takes_fields = kind.takes_fields if isinstance(kind, ProgramClass) else kind != "expr"
-    if spec.signature.is_bits or (takes_fields and not options.get("share")):
+    needs_bits = needs_bits or not takes_fields or bool(options.get("share"))
+    if spec.signature.is_bits or not needs_bits:
         return spec
     from cegis.formats.bits import in_bits
 

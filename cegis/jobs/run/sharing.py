@@ -7,6 +7,7 @@ from cegis.jobs.run.anytime import commit_best, leave_time
 from cegis.jobs.run.final_check import check_bound
 from cegis.jobs.run.result import SharedSize
 from cegis.jobs.run.task import Task
+from cegis.logic.points import Cube
 from cegis.logic.programs import Program
 from cegis.runtime.budget import Budget, Stopped
 from cegis.solvers.point_set import PointSet
@@ -24,23 +25,23 @@ class Sharing:
         if not tasks:
             return
         # A relation's accepted programs are only one of its solutions, so they bound nothing.
-        provable = len(tasks) == len(self._tasks) and all(
-            task.problem.is_function for task in tasks
-        )
+        provable = tasks == list(self._tasks) and all(task.problem.is_function for task in tasks)
 
         def commit(step: tuple[list[Program], int, bool], within: Budget) -> None:
-            programs = iter(step[0])
+            programs, lower_bound, minimal = step
+            left = iter(programs)
             checked = [
-                task.checked({name: next(programs) for name in task.problem.outputs}, within)
+                task.checked({name: next(left) for name in task.problem.outputs}, within)
                 for task in tasks
             ]
             for task, confirmed in zip(tasks, checked, strict=True):
                 task.progress.programs = confirmed
-            distinct = {cube for program in step[0] for cube in TwoLevelClass.cubes(program)}
+            terms = _distinct_terms(programs)
             by_literals = tasks[0].settings.cost == "literals"
-            check_bound(step[1], sum(c.width if by_literals else 1 for c in distinct), step[2])
+            cost = sum(term.width for term in terms) if by_literals else len(terms)
+            check_bound(lower_bound, cost, minimal)
             if provable:
-                self._lower_bound, self._minimal = step[1:]
+                self._lower_bound, self._minimal = lower_bound, minimal
 
         # Calls at other arguments may reach outside the assumed inputs.
         accepted = [
@@ -57,5 +58,9 @@ class Sharing:
 
     def size(self) -> SharedSize:
         programs = [p for task in self._tasks for p in task.progress.programs.values()]
-        distinct = {cube for program in programs for cube in TwoLevelClass.cubes(program)}
-        return SharedSize(size=len(distinct), minimal=self._minimal, lower_bound=self._lower_bound)
+        size = len(_distinct_terms(programs))
+        return SharedSize(size=size, minimal=self._minimal, lower_bound=self._lower_bound)
+
+
+def _distinct_terms(programs: Sequence[Program]) -> set[Cube]:
+    return {term for program in programs for term in TwoLevelClass.cubes(program)}

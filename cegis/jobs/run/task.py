@@ -55,8 +55,14 @@ class Progress:
     constraints: list[tuple[int, Formula]] = Factory(list)  # learned about a relation
     warnings: list[str] = Factory(list)
 
+    @property
+    def may_improve(self) -> bool:
+        return self.status == "solved" and not self.settled
+
 
 class Task:
+    """Learns one problem's outputs, checks them, and minimises them."""
+
     def __init__(
         self,
         problem: Problem,
@@ -67,7 +73,8 @@ class Task:
     ) -> None:
         self.problem, self.spec, self.settings = problem, spec, settings
         self.progress = Progress(problem.care, len(earlier))
-        self._counter, self._earlier = counter, deque(q for q in earlier if q.was_answered)
+        self._counter = counter
+        self._earlier = deque(query for query in earlier if query.was_answered)
 
     @cached_property
     def classes(self) -> dict[str, ProgramClass]:
@@ -103,30 +110,33 @@ class Task:
     ) -> None:
         settings, problem = self.settings, self.problem
         history = settings.history_for(problem, classes, budget)
-        history.constraints, history.number = self.progress.constraints, self.progress.queries + 1
-        history.number -= len(self._earlier)
+        history.constraints = self.progress.constraints
+        history.number = self.progress.queries - len(self._earlier) + 1
         # A user's rule may have kept state, so only the regions that were logged are proved.
         logged = is_builtin(settings.rule) or all("region" in q.record for q in self._earlier)
-        synthesizer = given or settings.synthesizer
-        guard = Safeguards(history, synthesizer, settings.trusted and logged, self._warn)
-        own = given or (
-            deepcopy(synthesizer) if problem.is_function else RelationSynthesizer(history)
-        )
-        self._loop = Loop(history, own, deepcopy(settings.policy), guard)
+        prototype = given or settings.synthesizer
+        guard = Safeguards(history, prototype, settings.trusted and logged, self._warn)
+        if given is not None:
+            synthesizer = given
+        elif problem.is_function:
+            synthesizer = deepcopy(prototype)
+        else:
+            synthesizer = RelationSynthesizer(history)
+        self._loop = Loop(history, synthesizer, deepcopy(settings.policy), guard)
 
     def _questions(self) -> Asking:
         """Resuming is telling the loop its old answers."""
         self._loop.accepted = None
         while (question := self._loop.ask()) is not None:
             if self._earlier:
-                self._take(
-                    self._earlier.popleft().round(self.problem, question.rule, question.programs)
-                )
+                logged = self._earlier.popleft()
+                self._take(logged.round(self.problem, question.rule, question.programs))
                 continue
             self._counter.begin()
             yield self, question
-            if isinstance(last := self._loop.history.rounds[-1].answer, Unknown):
-                raise Stopped(last.reason)
+            answer = self._loop.history.rounds[-1].answer
+            if isinstance(answer, Unknown):
+                raise Stopped(answer.reason)
 
     def tell(self, question: Question, answer: Answer) -> Round[Answer]:
         if not isinstance(answer, Answer):
@@ -180,12 +190,11 @@ class Task:
 
     def _explain(self, budget: Budget) -> None:
         """Few inputs that rule out every program, with the value required at each if it is one."""
-        history, synthesizer, free = self._loop.history, self._loop.synthesizer, ValueSearch({})
+        history, synthesizer = self._loop.history, self._loop.synthesizer
+        free = ValueSearch({})  # of any class
         labels: dict[int, int] = {}
-        if (
-            in_any_class := bool(history.constraints)
-            and free.solve(history.constraints, budget) is None
-        ):
+        in_any_class = bool(history.constraints) and free.solve(history.constraints, budget) is None
+        if in_any_class:
             points = free.core()
         elif isinstance(synthesizer, RelationSynthesizer):
             points = synthesizer.core()
@@ -195,9 +204,8 @@ class Task:
             points = sorted(labels)
         self.progress.witness = tuple(Example.at(self.problem, p, labels.get(p)) for p in points)
         claim = "the spec allows no output" if in_any_class else "no program of the class is right"
-        self.progress.reason = (
-            f"{claim} at {'this input' if len(points) == 1 else 'these inputs together'}"
-        )
+        place = "this input" if len(points) == 1 else "these inputs together"
+        self.progress.reason = f"{claim} at {place}"
         table: Any = self.spec and self.spec.table
         if hasattr(table, "rows_at"):
             lines = [str(table.lines[row]) for row in table.rows_at(set(points))]
@@ -205,9 +213,7 @@ class Task:
 
     def checked(self, programs: Programs, budget: Budget) -> Programs:
         """Improved programs as they will be reported, once every check has confirmed them."""
-        if {
-            name: self.classes[name].tidied(p) for name, p in programs.items()
-        } == self.progress.programs:
+        if self._tidied(programs) == self.progress.programs:
             return self.progress.programs
         reported = self.reported(programs)
         self._prove(reported, self.progress.programs, budget)
@@ -217,7 +223,10 @@ class Task:
         """Tidied, once they are known to lie in their classes."""
         if not all(self.classes[name].contains(p) for name, p in programs.items()):
             raise AssertionError(f"the result for {', '.join(programs)} is outside its class")
-        return {name: self.classes[name].tidied(p) for name, p in programs.items()}
+        return self._tidied(programs)
+
+    def _tidied(self, programs: Programs) -> Programs:
+        return {name: self.classes[name].tidied(program) for name, program in programs.items()}
 
     def _prove(self, programs: Programs, accepted: Programs, budget: Budget) -> None:
         started = time.monotonic()
@@ -253,7 +262,8 @@ class Task:
             bound = max(progress.lower_bound or 0, step.lower_bound)
             check_bound(bound, kind.cost(step.program), step.minimal)
             if kind.proves_absence and self.problem.is_function:
-                progress.lower_bound, progress.minimal = bound, progress.minimal or step.minimal
+                progress.lower_bound = bound
+                progress.minimal = progress.minimal or step.minimal
 
         budget = leave_time(budget, overall, progress.check_seconds)
         target = Knowledge.of_target(program, progress.care, budget)

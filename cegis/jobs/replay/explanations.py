@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from cegis.core.contrast.promise import CONTRAST, UNKNOWN_METRIC, Explanation, Promise
 from cegis.core.counter import Record
 from cegis.logic.boxes import Test
+from cegis.logic.fields import Field
 from cegis.oracles.contrast.request import Request, Search
 from cegis.runtime.budget import Budget
 from cegis.solvers.intervals import METRICS, Distance, Intervals, as_array, has_distances
@@ -42,11 +43,8 @@ def explanation_faults(
         yield f"{signature.text(answer.nearest)} is no permitted point with another label"
         return
     if promise.metric == UNKNOWN_METRIC:
-        pairs = zip(signature, start, nearest, strict=True)
-        spans = (
-            [sorted((a, b))] if has_distances(f.type) else [(a, a), (b, b)] for f, a, b in pairs
-        )
-        request = request._replace(allowed=tuple(Test.of((a, b) for a, b in s) for s in spans))
+        between = tuple(map(_between, signature, start, nearest))
+        request = request._replace(allowed=between)
     elif promise.metric in METRICS:
         request = request._replace(metric=promise.metric, weights=promise.weights)
     else:
@@ -57,3 +55,9 @@ def explanation_faults(
     cost = distance.cost(ends[0], as_array(found.point, signature))
     if cost < distance.cost(*ends) * (1 - _ROUNDING):
         yield f"{signature.text(signature.join(found.point))} is nearer than the answer"
+
+
+def _between(field: Field, one: int, other: int) -> Test:
+    if has_distances(field.type):
+        return Test.of([(min(one, other), max(one, other))])
+    return Test.of([(one, one), (other, other)])
