@@ -82,3 +82,12 @@ def c_of(source, folder):
 def test_c_refuses_a_constant_that_a_double_would_change(tmp_path):
     with pytest.raises(cegis.InputError, match="too many digits"):
         c_of("def f(n: int): return 3 if n in (2**53 + 1, 7) else 4", tmp_path)
+
+
+def test_a_large_float_is_not_the_power_of_ten_that_it_prints_as(tmp_path):
+    source = "def f(w: float): return w < 1e23\ndef g(w: float): return w < 10**23"
+    (tmp_path / "f.py").write_text(source)
+    assert not cegis.Verifier(f"{tmp_path}/f.py:f").check(f"{tmp_path}/f.py:g")
+    spec, names = cegis.read_spec(f"{tmp_path}/f.py:f"), {}
+    exec(cegis.emit("python", spec, cegis.simplify(spec).programs), names)
+    assert [names["y0"](w) for w in (9.9e22, 1e23)] == [True, False]

@@ -72,7 +72,7 @@ class _C(Dialect):
 
 def _double(field: Field, number: str) -> str:
     text = repr(float(number))
-    if Decimal(text) != Decimal(number):
+    if Decimal(number) not in (Decimal(text), Decimal(float(number))):
         cause = f"{quote(field.name)} meets {number}, which has too many digits for a C double"
         raise InputError(f"{cause}; declare its range, or choose another format")
     return text

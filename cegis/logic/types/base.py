@@ -74,6 +74,8 @@ def value_text(value: Value) -> str:
 
 def exact(number: Value) -> Fraction:
     """A number or its text as it was written, so that 0.1 is a tenth."""
+    if isinstance(number, float) and number.is_integer():
+        return Fraction(number)  # Python compares 1e23 as the whole number that it is, below 10**23
     if not isinstance(number, bool):
         with suppress(ValueError, ZeroDivisionError):
             text = str(number)
