@@ -92,5 +92,7 @@ def _summary(result: CasesResult) -> str:
         return "; ".join(result.incomplete) or "the spec fixes no outcome"
     rules = "1 rule" if result.rules == 1 else f"{result.rules:,} rules"
     rules = f"its {rules}" if result.are_written else f"{rules} derived from it"
-    caught = f"{len(result.cases):,} cases catch {result.edits:,} single edits of {rules}"
+    catch = "1 case catches" if len(result.cases) == 1 else f"{len(result.cases):,} cases catch"
+    edits = "1 single edit" if result.edits == 1 else f"{result.edits:,} single edits"
+    caught = f"{catch} {edits} of {rules}"
     return "; ".join([caught, *(result.incomplete or ["the others change nothing"])])

@@ -1,9 +1,9 @@
 """The inputs and outputs of a decision table, as columns of FEEL."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
-from typing import TypeVar
+from typing import Any
 from xml.etree.ElementTree import Element
 
 from attrs import evolve
@@ -18,7 +18,6 @@ from cegis.formats.tables.feel import FeelInput, FeelOutput
 from cegis.formats.text import shown
 from cegis.runtime.errors import InputError
 
-T = TypeVar("T")
 _HYPHENATED = re.compile(rf"(?![0-9])(?:(?!(?:{KEYWORDS})\b)\w+(?:[ .'-](?=\w)|\??$))+")
 
 
@@ -29,43 +28,41 @@ class ColumnReader:
         self.model, self.name = model, name
         self.owner, self.element = model.tables[name]
         self.rules = self.element.findall("rule")
-        self._heads = self.element.findall("input"), self.element.findall("output")
-        if not all(self._heads):
-            raise model.document.error(
-                self.element, "a decision table needs an input and an output"
-            )
+        self._inputs, self._outputs = self.element.findall("input"), self.element.findall("output")
+        if not (self._inputs and self._outputs):
+            cause = "a decision table needs an input and an output"
+            raise model.document.error(self.element, cause)
         self._entries = [(r.findall("inputEntry"), r.findall("outputEntry")) for r in self.rules]
-        for rule, entries in zip(self.rules, self._entries, strict=True):
-            if list(map(len, entries)) != list(map(len, self._heads)):
+        for rule, (tests, results) in zip(self.rules, self._entries, strict=True):
+            if len(tests) != len(self._inputs) or len(results) != len(self._outputs):
                 raise model.document.error(rule, "this rule has not one entry for each column")
-        self._defaults = [model.feel_in(h.find("defaultOutputEntry")) for h in self._heads[1]]
+        self._defaults = [model.feel_in(h.find("defaultOutputEntry")) for h in self._outputs]
         self.has_defaults = any(self._defaults)
         lined = [*self.rules, self.element] if self.has_defaults else self.rules
         self.lines = list(map(model.document.line, lined))
 
-    def _read(
-        self, name: str, cells: list[str], place: int, meaning: Callable[[str], T]
-    ) -> dict[str, T]:
-        column = Column(
-            name=name,
-            header=name,
-            cells=cells,
-            lines=self.lines,
-            source=self.model.source,
-            position=place + 1,
-        )
-        return column.read(column.distinct, meaning)
+    def _placed(self, name: str, cells: list[str], place: int) -> dict[str, Any]:
+        """The fields that inputs and outputs have alike. `place` counts both, from 0."""
+        return {
+            "name": name,
+            "header": name,
+            "cells": cells,
+            "lines": self.lines,
+            "source": self.model.source,
+            "position": place + 1,
+            "separator": None,
+        }
 
     def inputs(self) -> list[FeelInput]:
         columns: dict[str, FeelInput] = {}
-        for place in range(len(self._heads[0])):
+        for place in range(len(self._inputs)):
             column = self._input(place)
             earlier = columns.get(column.name)
             columns[column.name] = column if earlier is None else _joined(earlier, column)
         return list(columns.values())
 
     def _input(self, place: int) -> FeelInput:
-        model, head = self.model, self._heads[0][place]
+        model, head = self.model, self._inputs[place]
         expression = head.find("inputExpression")
         term = self._subject(model.feel_in(expression), head)
         name = text_of(term)
@@ -76,19 +73,14 @@ class ColumnReader:
             cause = f"the input {shown(name)} is a list, and only single values are read"
             raise model.document.error(head, cause)
         declared = model.constrained(declared, head.find("inputValues"))
-        cells = [model.feel_in(entries[0][place]) for entries in self._entries]
+        cells = [model.feel_in(tests[place]) for tests, _ in self._entries]
         cells += ["-"] if self.has_defaults else []
+        placed = self._placed(name, cells, place)
         return FeelInput(
-            name=name,
-            header=name,
-            cells=cells,
-            lines=self.lines,
-            source=model.source,
-            position=place + 1,
-            separator=None,
+            **placed,
             allowed=declared.text,
             term=term,
-            checks=self._read(name, cells, place, partial(check_of, model.parser)),
+            checks=Column(**placed).read(dict.fromkeys(cells), partial(check_of, model.parser)),
             domain=declared.allowed,
             declared=declared.kind,
             places=(place,),
@@ -112,36 +104,30 @@ class ColumnReader:
             return Apply("unread", (), (text,))
 
     def outputs(self) -> list[FeelOutput]:
-        return [self._output(place) for place in range(len(self._heads[1]))]
+        return [self._output(place) for place in range(len(self._outputs))]
 
     def _output(self, place: int) -> FeelOutput:
-        model, head = self.model, self._heads[1][place]
+        model, head = self.model, self._outputs[place]
         name, label, reference = name_of(head), head.get("label", ""), head.get("typeRef", "")
-        if len(self._heads[1]) == 1:
+        if len(self._outputs) == 1:
             name = name or (label if feel_name(label).strip("_") == self.name.strip("_") else "")
             name = name or self.name
             variable = self.owner.element.find("variable")
             if not reference and variable is not None and self.owner.logic is self.element:
                 reference = variable.get("typeRef", "")
         name = name or label
-        cells = [model.feel_in(entries[1][place]) for entries in self._entries]
+        cells = [model.feel_in(results[place]) for _, results in self._entries]
         cells += [self._defaults[place]] if self.has_defaults else []
-        position = len(self._heads[0]) + place
+        placed = self._placed(name, cells, len(self._inputs) + place)
         declared = model.type_named(reference)
 
         def outcome(cell: str) -> Term:
             return NULL if cell in ("", "-") else commuted(folded(model.parser.expression(cell)))
 
         return FeelOutput(
-            name=name,
-            header=name,
-            cells=cells,
-            lines=self.lines,
-            source=model.source,
-            position=position + 1,
-            separator=None,
+            **placed,
             allowed=model.feel_in(head.find("outputValues")) or declared.text,
-            terms=self._read(name, cells, position, outcome),
+            terms=Column(**placed).read(dict.fromkeys(cells), outcome),
             declared=declared.kind,
         )
 

@@ -9,10 +9,9 @@ from cegis.formats.dmn.composition import Composition
 from cegis.formats.dmn.selection import Selection
 from cegis.formats.feel.checks import ANY
 from cegis.formats.silence import needed
-from cegis.formats.tables.candidates import aligned, lacking, values_given, widened_spec
+from cegis.formats.tables.candidates import aligned, code_for, lacking, values_given, widened_spec
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.feel import FeelInput
-from cegis.formats.tables.outcomes import code_like, has
 from cegis.formats.tables.rule_table import Draft, RuleTable
 from cegis.formats.tables.rules import rule_table, signature_of
 from cegis.formats.text import shown
@@ -41,7 +40,7 @@ def selection_of(spec: Spec) -> Selection | None:
 def composition_for(spec: Spec, candidate: Selection) -> Composition:
     """The candidate is its last side."""
     own = selection_of(spec)
-    return _composition(*filter(None, [own]), candidate)
+    return _composition(candidate) if own is None else _composition(own, candidate)
 
 
 @lru_cache(maxsize=1)  # a comparison asks for it several times
@@ -102,7 +101,7 @@ def _codes(
 ) -> dict[int, Formula]:
     codes: dict[int, Formula] = {}
     for value, where in cases.items():
-        code = code_like(output.type, value) if has(output.type, value) or not is_exact else None
+        code = code_for(output.type, value, is_exact=is_exact)
         if code is None and needed(spec, output.name, where) is not None:
             cause = f"it gives {value_text(value)}, but the spec's {shown(output.name)} is "
             raise InputError(cause + str(output.type), source)

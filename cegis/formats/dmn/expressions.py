@@ -58,6 +58,8 @@ class Scope:
         if term.op == "call":
             return self._called(term)
         args = list(map(self.value, term.args))
+        if term.op == "outputs":
+            return context(dict(zip(term.labels, args, strict=True)))
         if term.op in SIGNS:
             return self._comparison(term.op, *args)
         return _applied(term.op, args, term.labels)

@@ -51,10 +51,10 @@ class Table:
         return policy
 
     def result(self, index: int) -> Term:
-        """Of a rule, from 0: its one output, or a context of them."""
+        """Of a rule, from 0: its one output, or all its "outputs" by name."""
         terms = tuple(column.terms[column.cells[index]] for column in self.outputs)
         names = tuple(column.name for column in self.outputs)
-        return terms[0] if len(terms) == 1 else Apply("context", terms, names)
+        return terms[0] if len(terms) == 1 else Apply("outputs", terms, names)
 
     @cached_property
     def order(self) -> list[int] | None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from decimal import Decimal
 from functools import reduce
 
-from cegis.formats.feel.checks import AllOf, Check, Compare, Not, passes
+from cegis.formats.feel.checks import RANGE_SIGNS, AllOf, Check, Compare, Not, passes
 from cegis.formats.feel.operations import temporal
 from cegis.formats.feel.terms import NULL, TEMPORAL, Constant, number, plain, text_of
 from cegis.formats.text import shown
@@ -29,8 +29,8 @@ from cegis.logic.types import (
 )
 from cegis.runtime.errors import InputError
 
-_JOINTLY = "`cegis verify` makes room for the constants of both files"
-_BRACKETS = {">=": "[", ">": "(", "<=": "]", "<": ")"}
+JOINTLY = "`cegis verify` makes room for the constants of both files"
+_BRACKETS = {sign: bracket for bracket, sign in RANGE_SIGNS.items()}
 WHOLE_NUMBERS = {  # Camunda's
     "integer": Number(-(2**31), 2**31 - 1),
     "long": Number(-(2**63), 2**63 - 1),
@@ -123,7 +123,7 @@ def _ordered(type: Type, sign: str, constant: Constant) -> Test:
         except InputError:
             first = after = 0
         if not first or after == type.count:
-            raise InputError(f"it is finer or farther out than the spec's numbers; {_JOINTLY}")
+            raise InputError(f"it is finer or farther out than the spec's numbers; {JOINTLY}")
     return Test.compared(type, sign, value)
 
 
@@ -148,7 +148,7 @@ def _listed(type: Type, check: Compare, is_strict: bool) -> Test:
     if type.lists(value) and not (type.is_open and type.code(value) == type.count - 1):
         return Test.only(type, type.code(value))
     if type.is_open:
-        raise InputError(f"no rule of the spec names {shown(str(value))}; {_JOINTLY}")
+        raise InputError(f"no rule of the spec names {shown(str(value))}; {JOINTLY}")
     return Test()
 
 

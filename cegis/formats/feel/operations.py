@@ -23,6 +23,8 @@ from cegis.formats.feel.terms import (
     Constant,
     Name,
     Term,
+    function_of,
+    is_constant,
     is_op,
     number,
     text_of,
@@ -62,8 +64,7 @@ def temporal(text: str, function: str | None = None) -> Constant | None:
         text += "T00:00:00"
     text = re.sub(r"(?<=:[0-9]{2})\.0+(?![0-9])", "", text)
     for kind, shape in _SHAPES.items():
-        own = "duration" if kind.endswith("duration") else kind.removesuffix(" in UTC")
-        if function in (None, own) and re.fullmatch(shape, text):
+        if function in (None, function_of(kind)) and re.fullmatch(shape, text):
             with suppress(ValueError, OverflowError):
                 return Constant(kind, _code(kind, text))
     return None
@@ -107,6 +108,10 @@ def commuted(term: Term) -> Term:
     if not isinstance(term, Apply):
         return term
     args = list(map(commuted, term.args))
+    if term.op == "context" and is_constant(term):  # no entry uses another, so they have no order
+        members = dict(zip(term.labels, args, strict=True))
+        keys = tuple(sorted(members))
+        return Apply("context", tuple(members[key] for key in keys), keys)
     is_sum = term.op == "+" and ("number" in _kinds(args) or any(is_op(a, "*", "/") for a in args))
     if term.op == "*" or is_sum:  # `+` also joins strings
         args.sort(key=lambda arg: (isinstance(arg, Constant), text_of(arg)))
@@ -171,7 +176,10 @@ def _aggregated(function: str, items: Sequence[Term]) -> Constant | None:
     if not items or NULL in items:
         return NULL
     if function == "sum":
-        return number(reduce(_DECIMAL128.add, _values(items))) if kinds == {"number"} else None
+        if kinds == {"number"}:
+            with suppress(DecimalException):
+                return number(reduce(_DECIMAL128.add, _values(items)))
+        return None
     if len(kinds) > 1 or (kind := kinds.pop()) not in (*ORDERED, "string"):
         return None
     return Constant(str(kind), (min if function == "min" else max)(_values(items)))

@@ -51,6 +51,7 @@ class Apply:
 
     `labels` holds the function's name, the member's, the context's keys, a sign, or two brackets.
     For FEEL that could not be parsed, the operator is "unread" and the label is its text.
+    The "outputs" of a rule are like a context, except that no entry sees those before it.
     """
 
     op: str
@@ -109,6 +110,11 @@ def plain(constant: Constant) -> Value:
     return TEMPORAL[constant.kind].value(value) if constant.kind in TEMPORAL else value
 
 
+def function_of(kind: str) -> str:
+    """The one that makes a value of this temporal kind from a string."""
+    return "duration" if kind.endswith("duration") else kind.removesuffix(" in UTC")
+
+
 def text_of(term: Term, level: int = 0) -> str:
     """The term in FEEL. Terms that differ have different texts."""
     if isinstance(term, Name):
@@ -149,9 +155,8 @@ def _literal(constant: Constant) -> str:
         text = f"{value:f}" if value else "0"
         return text.rstrip("0").rstrip(".") if "." in text else text
     if kind in TEMPORAL:
-        function = "duration" if kind.endswith("duration") else kind.removesuffix(" in UTC")
         zone = "Z" if kind.endswith("UTC") else ""
-        return f'{function}("{plain(constant)}{zone}")'
+        return f'{function_of(kind)}("{plain(constant)}{zone}")'
     return _string(value) if kind == "string" else json.dumps(value)
 
 

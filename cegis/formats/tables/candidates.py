@@ -107,10 +107,11 @@ def _values(program: RuleList) -> list[Value]:
 
 def lacking(output: Field, values: Sequence[Value], *, is_exact: bool) -> list[Value]:
     """Those that the output does not have, not even in another spelling unless `is_exact`."""
-    return [value for value in values if _code(output.type, value, is_exact) is None]
+    return [value for value in values if code_for(output.type, value, is_exact=is_exact) is None]
 
 
-def _code(type: Type, value: Value, is_exact: bool) -> int | None:
+def code_for(type: Type, value: Value, *, is_exact: bool) -> int | None:
+    """Of a candidate's outcome in the type of the spec's output, if that has it."""
     return code_like(type, value) if has(type, value) or not is_exact else None
 
 
@@ -129,10 +130,7 @@ def table_for(draft: Draft, spec: Spec) -> RuleTable:
             if matching(column.name, names) is None:
                 cause = f"the spec has no input {shown(column.name)}"
                 raise InputError(cause + close_match(column.name, names), draft.source)
-        for column in draft.annotations:
-            if name := matching(column.name, names):
-                cause = f"{shown(name)} is an input of the spec, but an annotation here; "
-                raise InputError(cause + f"call it {shown(name + ' (in)')}", draft.source)
+        refuse_annotated_inputs(draft, names, "the spec")
     table = rule_table(aligned(draft, spec), signature)
     table.check()
     if signature is None or not any(table.domain) or not draft.policy:
@@ -143,6 +141,14 @@ def table_for(draft: Draft, spec: Spec) -> RuleTable:
     return _fenced(
         table, spec.table.domain if isinstance(spec.table, RuleTable) else (None,) * len(signature)
     )
+
+
+def refuse_annotated_inputs(draft: Draft, inputs: Collection[str], owner: str) -> None:
+    """A column that one side tests may not be passed over on the other."""
+    for column in draft.annotations:
+        if name := matching(column.name, inputs):
+            cause = f"{shown(name)} is an input of {owner}, but an annotation here; "
+            raise InputError(cause + f"call it {shown(name + ' (in)')}", draft.source)
 
 
 def lists_for(table: RuleTable, spec: Spec) -> dict[str, RuleList]:
@@ -157,7 +163,7 @@ def lists_for(table: RuleTable, spec: Spec) -> dict[str, RuleList]:
         codes = {}
         for value in _values(program):
             old = program.type.code(value)
-            new = _code(output.type, value, _are_feel(spec, table.draft))
+            new = code_for(output.type, value, is_exact=_are_feel(spec, table.draft))
             is_harmless = (
                 new is None and value is None and needed(spec, found, program.cases[old]) is None
             )

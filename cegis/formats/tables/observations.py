@@ -110,7 +110,11 @@ def _used(codes: Codes) -> tuple[int, ...]:
 def observations_of(layout: Layout, options: TableOptions, *, noisy: bool = False) -> Observations:
     """Rows that differ only in a label are an error, unless the table is `noisy`."""
     notes = list(layout.grid.notes)
-    labels = dict(map(_labels, layout.outputs, layout.values))
+    labels: dict[Field, Codes] = {}
+    columns: dict[Field, Column] = {}  # `y=1` and `y=yes` are one output
+    for column, value in zip(layout.outputs, layout.values, strict=True):
+        field, codes = _labels(column, value)
+        labels[field], columns[field] = codes, column
     kept = [any(code is not None for code in row) for row in zip(*labels.values(), strict=True)]
     if not all(kept):
         line = layout.inputs[0].lines[kept.index(False)]
@@ -118,10 +122,7 @@ def observations_of(layout: Layout, options: TableOptions, *, noisy: bool = Fals
             f"rows with no label are skipped: {kept.count(False)}, the first on line {line}"
         )
         labels = {field: list(compress(codes, kept)) for field, codes in labels.items()}
-    outputs = [
-        evolve(column.rows(kept), name=field.name)
-        for column, field in zip(layout.outputs, labels, strict=True)
-    ]
+    outputs = [evolve(column.rows(kept), name=field.name) for field, column in columns.items()]
     layout = evolve(
         layout,
         inputs=[column.rows(kept) for column in layout.inputs],

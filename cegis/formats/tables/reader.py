@@ -7,11 +7,13 @@ from attrs import evolve
 
 from cegis.formats.tables.columns import matching
 from cegis.formats.tables.grid import read_grid
+from cegis.formats.tables.grid.markdown import count_tables
 from cegis.formats.tables.observations import observations_of
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.roles import Layout, layout_of
 from cegis.formats.tables.rule_table import Draft
 from cegis.formats.tables.rules import draft_of, rule_table
+from cegis.formats.text import decode
 from cegis.logic.spec import Spec
 
 if TYPE_CHECKING:
@@ -54,9 +56,16 @@ def _selection(content: Content, source: str, options: TableOptions) -> "Selecti
     return Selection.read(content, source, options)
 
 
+def _shared_sheet(content: Content, format: str, source: str, sheet: str | None) -> str | None:
+    """Where two files are compared, `--sheet` holds for each in which there is one to choose."""
+    if sheet is not None and format == "markdown":
+        return sheet if count_tables(decode(content, source)) > 1 else None
+    return sheet if format == "workbook" else None
+
+
 def column_names(content: Content, format: str, source: str, sheet: str | None) -> list[str]:
     """Of a table in any format but DMN."""
-    options = TableOptions(sheet=sheet if format in ("workbook", "markdown") else None)
+    options = TableOptions(sheet=_shared_sheet(content, format, source, sheet))
     return [column.name for column in read_grid(content, format, source, options).columns]
 
 
@@ -68,7 +77,7 @@ def candidate_draft(
     options = TableOptions(hit=given.hit, unmatched=given.unmatched)
     if format == "dmn":
         return _selection(content, source, evolve(options, decision=given.decision)).draft
-    options = evolve(options, sheet=given.sheet if format == "workbook" else None)
+    options = evolve(options, sheet=_shared_sheet(content, format, source, given.sheet))
     grid = read_grid(content, format, source, options)
     names = [column.name for column in grid.columns]
 

@@ -53,7 +53,12 @@ def _described(column: Mapping[str, Any]) -> str:
     return f"{shown(column['name'])} ({type})"
 
 
+def enumerated(names: Sequence[str], total: int) -> str:
+    """As in `a, b and c`. If they are the first few of a `total`, as in `a, b and 7 more`."""
+    parts = [*names, f"{total - len(names):,} more"] if total > len(names) else names
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def listed(items: Sequence[str]) -> str:
     """The first few, for a message."""
-    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
-    return ", ".join(items[:_LISTED]) + more
+    return enumerated(items[:_LISTED], len(items)) if len(items) > _LISTED else ", ".join(items)

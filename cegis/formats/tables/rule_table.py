@@ -1,14 +1,16 @@
 """A rule table with its types settled, and the spec that it states."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from attrs import evolve, frozen
 
 from cegis.formats.feel.terms import NULL
 from cegis.formats.tables.columns import Column
+from cegis.formats.tables.conflicts import Outcomes, disagreeing, overlapping
+from cegis.formats.tables.feel import FeelInput
 from cegis.formats.tables.outcomes import widened
 from cegis.formats.tables.reading import Reading, listed, reading_notes, reading_of
 from cegis.formats.text import shown
@@ -22,8 +24,6 @@ from cegis.logic.types import BOOL, Enum, Value, null_code, without_null
 from cegis.runtime.errors import InputError
 from cegis.solvers.diagram import Space
 from cegis.solvers.sat_space import on_some_space
-
-Outcomes = tuple[int | None, ...]  # a code for each output; None leaves it free
 
 
 @frozen(kw_only=True)
@@ -71,6 +71,13 @@ class Row:
     cells: tuple[str, ...]  # as written: the inputs, then the outputs
 
 
+class _Gaps(NamedTuple):
+    """The smallest input that no row matches, if there is one."""
+
+    first: int | None = None
+    spoken: int | None = None  # the same, in the domain that is `spoken` of
+
+
 @frozen(eq=False, kw_only=True)
 class RuleTable:
     """Rules as boxes over fields, with the draft that says how each was written."""
@@ -96,6 +103,11 @@ class RuleTable:
     def is_exclusive(self) -> bool:
         """Whether rows may not overlap even where they agree."""
         return self.hit == "unique" and self.draft.policy == "UNIQUE"
+
+    @property
+    def collects(self) -> bool:
+        """Whether its policy gathers the hits, so that it is no fault if there are none."""
+        return self.hit == "all" or (self.draft.policy or "").startswith("COLLECT")
 
     @cached_property
     def reading(self) -> Reading:
@@ -162,85 +174,62 @@ class RuleTable:
             rows=tuple(map(recoded, self.rows)),
             default=self.default and recoded(self.default),
         )
-        object.__setattr__(table, "gap", self.gap)  # it is dear to find, and stays the same
+        object.__setattr__(table, "_gaps", self._gaps)  # they are dear to find, and stay the same
         return table
 
     def deciding(self, point: int) -> Row | None:
         codes = self.signature.codes(point)
         return next((row for row in self.rows if box_holds(row.box, codes)), self.default)
 
-    @cached_property
+    @property
     def gap(self) -> int | None:
         """The smallest input that no row matches."""
-        return self._gap_in(self.domain)
+        return self._gaps.first
 
     def spoken(self, domain: Box) -> Box:
         """The domain without null, for each DMN input whose column does not name it."""
         tests = list(domain)
         for column in self.draft.inputs:
-            if (
-                NULL not in getattr(column, "constants", [NULL])
-                and column.name in self.signature.names
-            ):
+            is_silent = isinstance(column, FeelInput) and NULL not in column.constants
+            if is_silent and column.name in self.signature.names:
                 index = self.signature.index(column.name)
                 values, test = not_null(self.signature.fields[index].type), tests[index]
                 tests[index] = test.meet(values) if test and values else test or values
         return tuple(tests)
 
-    def _gap_in(self, domain: Box) -> int | None:
+    @cached_property
+    def _gaps(self) -> _Gaps:
         if self.default is not None:
-            return None
-        return on_some_space(self.signature.bits, partial(self._gap, domain), boxes=len(self.rows))
+            return _Gaps()
+        signature, spoken = self.signature, self.spoken(self.domain)
 
-    def _gap(self, domain: Box, space: Space) -> int | None:
-        left = space.bits(self.signature.valid, box_formula(self.signature, domain))
-        for row in self.rows:
-            left ^= left & space.bits(box_formula(self.signature, row.box))
-        return space.lowest(left)
+        def find(space: Space) -> _Gaps:
+            left = space.bits(signature.valid, box_formula(signature, self.domain))
+            for row in self.rows:
+                left ^= left & space.bits(box_formula(signature, row.box))
+            first = space.lowest(left)
+            if first is None or spoken == self.domain:
+                return _Gaps(first, first)
+            return _Gaps(first, space.lowest(left & space.bits(box_formula(signature, spoken))))
+
+        return on_some_space(signature.bits, find, boxes=len(self.rows))
 
     def conflicts(self, most: int | None = None) -> list[tuple[Row, Row, int]]:
         """Rows that must agree and do not, each pair with the smallest input that both match."""
         if self.hit != "unique":
             return []
+        signature, rows = self.signature, self.rows
 
-        def first_ones(space: Space) -> list[tuple[Row, Row, int]]:
-            return list(islice(self._conflicts(space), most))
+        def find(space: Space) -> list[tuple[Row, Row, int]]:
+            possible = space.bits(signature.valid, box_formula(signature, self.domain))
+            sets = [possible & space.bits(box_formula(signature, row.box)) for row in rows]
+            if self.is_exclusive:
+                pairs = overlapping(sets, space)
+            else:
+                pairs = disagreeing(sets, [row.outcomes for row in rows], space)
+            return [(rows[one], rows[other], point) for one, other, point in islice(pairs, most)]
 
-        return on_some_space(self.signature.bits, first_ones, boxes=len(self.rows))
-
-    def _conflicts(self, space: Space) -> Iterator[tuple[Row, Row, int]]:
-        empty = space.full ^ space.full
-        possible = space.bits(self.signature.valid, box_formula(self.signature, self.domain))
-        sets = [possible & space.bits(box_formula(self.signature, r.box)) for r in self.rows]
-        if self.is_exclusive:
-            yield from self._overlaps(sets, space)
-            return
-        # For each output, where earlier rows give it a value, and where they give each value.
-        given = [empty] * len(self.outputs)
-        giving: dict[tuple[int, int], Any] = {}
-        for index, (row, points) in enumerate(zip(self.rows, sets, strict=True)):
-            is_suspect = False
-            for key in ((o, code) for o, code in enumerate(row.outcomes) if code is not None):
-                same = giving.get(key, empty)
-                is_suspect |= points & given[key[0]] != points & same
-                giving[key], given[key[0]] = same | points, given[key[0]] | points
-            if is_suspect:
-                giving.clear()  # the unions no longer tell agreement, so look at each pair
-                for earlier, others in zip(self.rows[:index], sets, strict=False):
-                    pairs = zip(earlier.outcomes, row.outcomes, strict=True)
-                    if any(a != b and None not in (a, b) for a, b in pairs) and (
-                        both := points & others
-                    ):
-                        yield earlier, row, space.lowest(both) or 0
-
-    def _overlaps(self, sets: Sequence[Any], space: Space) -> Iterator[tuple[Row, Row, int]]:
-        matched = space.full ^ space.full
-        for index, (row, points) in enumerate(zip(self.rows, sets, strict=True)):
-            if points & matched:
-                for earlier, others in zip(self.rows[:index], sets, strict=False):
-                    if both := points & others:
-                        yield earlier, row, space.lowest(both) or 0
-            matched |= points
+        return on_some_space(signature.bits, find, boxes=len(rows))
 
     def _fallback(self, index: int) -> int | None:
         if self.default is not None:
@@ -295,11 +284,8 @@ class RuleTable:
         )
 
     def _about_gap(self, unmatched: str, consequence: str) -> tuple[str, ...]:
-        if self.gap is None or self.unmatched != unmatched:
-            return ()
-        spoken = self.spoken(self.domain)
-        gap = self.gap if spoken == self.domain else self._gap_in(spoken)
-        if gap is None or (self.draft.policy or "").startswith("COLLECT"):
+        gap = self._gaps.spoken
+        if gap is None or self.unmatched != unmatched or self.collects:
             return ()
         return (f"no rule matches some inputs, such as {self.signature.text(gap)}; {consequence}",)
 

@@ -118,7 +118,7 @@ class ListDecider(Decider):
         if OUTSIDE in split.regions and split.regions[OUTSIDE] & sets.space.single(point):
             return OUTSIDE, (FREE,) * len(self.outputs)
         codes = self.signature.codes(point)
-        first = next(branch for branch in self._holding(codes))
+        first = next(self._holding(codes))
         if self.is_ordered or FREE not in first.outcomes or first is self.branches[-1]:
             return first.origin, first.outcomes
         *rules, _ = self._holding(codes)

@@ -78,7 +78,7 @@ def diff(
     if len(present) == 2 and "dmn" in (present[0].format, present[1].format):
         from cegis.jobs.diff.dmn import with_caveats
 
-        result = with_caveats(result, *present)
+        result = with_caveats(result, present[0], present[1], pair.old.signature)
     return evolve(
         result,
         filter=_filter_text(to, from_, where),

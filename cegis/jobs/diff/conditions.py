@@ -1,14 +1,15 @@
 """A short condition for a set of inputs: a box, less some exceptions, or a few boxes."""
 
 from collections.abc import Callable, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from cegis.jobs.decisions.regions import cover, united
 from cegis.logic.boxes import Box, Test, tests_in
 from cegis.logic.field_notation import box_text, clause_text, text_of_test
 from cegis.logic.fields import Signature
+from cegis.logic.points import Cube
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus, replaced
 
 MAX_BOXES = 256  # that are searched for; a sum of two fields can need millions
@@ -122,8 +123,8 @@ def _tidied(
     sets: BoxSets, frame: Box, exceptions: Sequence[Box], options: Sequence[Box]
 ) -> Condition:
     """Tests that the frame implies go, and boxes of one test become part of the frame."""
-    exceptions = united([_within(sets, frame, box) for box in exceptions])
-    options = united([_within(sets, frame, box) for box in options])
+    exceptions = _shortened(sets, frame, exceptions)
+    options = _shortened(sets, frame, options)
     if len(options) == 1 and (both := _meet(frame, options[0])):
         frame, options = both, ()
     kept = []
@@ -135,6 +136,28 @@ def _tidied(
         else:
             kept.append(box)
     return Condition(sets.signature, frame, kept, options)
+
+
+def _shortened(sets: BoxSets, frame: Box, boxes: Sequence[Box]) -> list[Box]:
+    """Each box was chosen for what those before it lack, but later ones may hold it whole."""
+    needed, left = [], sets.valid & sets.box(frame)
+    for box in reversed(boxes):
+        sets.spend(4)
+        if len(boxes) == 1 or left & sets.box(box):
+            needed.append(_within(sets, frame, box))
+            left = minus(left, sets.box(box))
+    return [tuple(test and _widest_patterns(test) for test in box) for box in united(needed[::-1])]
+
+
+def _widest_patterns(test: Test) -> Test:
+    """Without those that lie in another, as a /25 does in its /24."""
+    patterns, masks = set(test.patterns), {pattern.mask for pattern in test.patterns}
+
+    def is_held(own: Cube) -> bool:
+        wider = (mask for mask in masks if mask != own.mask and mask & own.mask == mask)
+        return any(Cube(mask, own.value & mask) in patterns for mask in wider)
+
+    return evolve(test, patterns=tuple(filterfalse(is_held, test.patterns)))
 
 
 def _within(sets: BoxSets, frame: Box, box: Box) -> Box:

@@ -3,7 +3,6 @@
 from attrs import evolve
 
 from cegis.formats.dmn.caveats import Caveats, caveats_of
-from cegis.formats.dmn.comparison import joint_specs
 from cegis.formats.dmn.computed import telling_apart
 from cegis.formats.widening import beside
 from cegis.jobs.diff.result import Change, DiffResult
@@ -11,13 +10,16 @@ from cegis.logic.fields import Signature
 from cegis.logic.spec import Spec
 
 
-def with_caveats(result: DiffResult, old: Spec, new: Spec) -> DiffResult:
-    """The files are "the same" only if all of them was read, and "different" only for a value."""
+def with_caveats(result: DiffResult, old: Spec, new: Spec, signature: Signature) -> DiffResult:
+    """The files are "the same" only if all of them was read, and "different" only for a value.
+
+    `signature` has the fields on which they were compared.
+    """
     if old.format != "dmn":
         old, new = new, old
-    signature, draft = old.signature, None
+    draft = None
     if new.format == "dmn":
-        signature, draft = joint_specs(old, new)[0].signature, new.table.draft
+        draft = new.table.draft
         old = beside(old, draft)
     caveats = caveats_of(old, draft)
     doubts, warnings = list(filter(None, [caveats.undecided])), []
@@ -40,14 +42,13 @@ def with_caveats(result: DiffResult, old: Spec, new: Spec) -> DiffResult:
 def _is_sure(change: Change, caveats: Caveats, signature: Signature) -> bool:
     for name in change.before | change.after:
         one, other = change.before.get(name), change.after.get(name)
-        is_computed = any(value in caveats.computed(name) for value in (one, other))
-        if (
-            name not in change.before
-            or name not in change.after
-            or (one != other and not is_computed)
-        ):
+        if name not in change.before or name not in change.after:
             return True
-        if one != other and set(signature.names) == change.values.keys():
+        if one == other:
+            continue
+        if not any(value in caveats.computed(name) for value in (one, other)):
+            return True
+        if set(signature.names) == change.values.keys():
             point = signature.point(change.values)
             if telling_apart(caveats.terms[name], one, other, signature, point) is not None:
                 return True

@@ -1,10 +1,12 @@
 """Bring two specs to the same inputs and outputs."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from cegis.formats.tables.candidates import refuse_annotated_inputs
 from cegis.formats.tables.columns import Column, matching
 from cegis.formats.tables.outcomes import code_like
 from cegis.formats.tables.rule_table import RuleTable
@@ -64,10 +66,7 @@ def _beside(spec: Spec, other: Spec, *, is_old: bool) -> Decider:
     table, their_table = rules_of(spec), rules_of(other)
     if table is None or spec.signature == other.signature:
         return decider_of(spec)
-    for annotation in table.draft.annotations:
-        if name := matching(annotation.name, other.signature.names):
-            cause = f"{shown(name)} is an input of {other.source}, but an annotation here; "
-            raise InputError(cause + f"call it {shown(name + ' (in)')}", spec.source)
+    refuse_annotated_inputs(table.draft, other.signature.names, other.source)
     fields = []
     for field in table.signature:
         type, column = field.type, _column(table, field.name)
@@ -147,16 +146,19 @@ def _spellings(ours: Sequence[Value], theirs: Sequence[Value]) -> dict[Value, Va
     renamed = {}
     for value in (value for value in theirs if value not in ours):
         code = code_like(lacking, value)
-        alike = [own for own in lacking.values if _as_cell(own) == _as_cell(value)]
-        if code is not None or len(alike) == 1:
-            renamed[value] = alike[0] if code is None else lacking.value(code)
-    return renamed
+        alike = [own for own in lacking.values if _spells(own, value) or _spells(value, own)]
+        if code is not None:
+            renamed[value] = lacking.value(code)
+        elif len(alike) == 1:
+            renamed[value] = alike[0]
+    uses = Counter(renamed.values())  # two outcomes that they tell apart must stay apart
+    return {value: own for value, own in renamed.items() if uses[own] == 1}
 
 
-def _as_cell(value: Value) -> Value:
+def _spells(name: Value, value: Value) -> bool:
     """`yes` is true beside `no`, but a name beside `maybe`. So is a number among names."""
-    if not isinstance(value, str):
-        return value
-    if (bit := bit_of(value)) is not None:
-        return bit
-    return float(value) if _NUMBER.fullmatch(value) else value
+    if not isinstance(name, str) or isinstance(value, str):
+        return False
+    if isinstance(value, bool):
+        return bit_of(name) is value
+    return _NUMBER.fullmatch(name) is not None and float(name) == value

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cegis.formats.tables.reading import enumerated
 from cegis.jobs.decisions.decider import GAP
 from cegis.jobs.diff.result import DiffResult, Entry
 
@@ -75,13 +76,9 @@ def _by(entry: Entry, side: int) -> str:
 
 
 def _rules(entry: Entry, side: int) -> str:
-    origins = sorted(
-        {change.origins[side] for change in entry.changes}, key=lambda origin: origin.rule or 0
-    )
-    names = [str(origin) for origin in origins[:_NAMED_RULES] if origin.name]
-    if len(origins) > _NAMED_RULES:
-        names.append(f"{len(origins) - _NAMED_RULES:,} more")
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    named = {change.origins[side] for change in entry.changes if change.origins[side].name}
+    origins = sorted(named, key=lambda origin: origin.rule or 0)
+    return enumerated(list(map(str, origins[:_NAMED_RULES])), len(origins))
 
 
 def _code(text: str) -> str:

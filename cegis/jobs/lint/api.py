@@ -59,10 +59,7 @@ def lint(
     if (code := as_code(table)) is not None:
         from cegis.jobs.lint.functions import lint_function
 
-        for option in [
-            *(name for name, value in reading.items() if value),
-            *(["fix"] if fix else []),
-        ]:
+        for option in [name for name, value in (reading | {"fix": fix}).items() if value]:
             raise InputError(f"--{option} goes with a table", code.source)
         return lint_function(code.narrowed(inputs), skipped, budget)
     if inputs is not None or isinstance(table, Text) or callable(table):
@@ -77,7 +74,8 @@ def lint(
     _refuse_observations(reading)
     try:
         if fixed := _fixed_model(table, skipped, budget, reading):
-            return evolve(_linted(fixed[0], skipped, max_gaps, budget), fixed=tuple(fixed[1]))
+            model, deleted = fixed
+            return evolve(_linted(model, skipped, max_gaps, budget), fixed=tuple(deleted))
         done = fix_file(table, skipped, budget, reading)
     except Stopped as stop:
         return LintResult((), (f"{stop}; the file is unchanged",))

@@ -87,7 +87,7 @@ class DecisionInspection(Inspection):
     def gaps(self, most_boxes: int) -> Iterator[Fault]:
         """A table that collects may collect nothing. Null is a gap only if its column names it."""
         table, reach = self.table, self._reach
-        if table.hit == "all" or (table.draft.policy or "").startswith("COLLECT"):
+        if table.collects:
             return
         domain = table.spoken(reach.domain if reach else table.domain)
         spoken = self._formula(domain)

@@ -1,7 +1,7 @@
 """Take rules out of a table's file, and leave every other byte as it is."""
 
 import csv
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from cegis.formats.saving import without_lines
 from cegis.formats.tables.rule_table import Row, RuleTable
@@ -11,13 +11,9 @@ from cegis.runtime.errors import InputError
 
 def without_rules(data: bytes, format: str, table: RuleTable, rows: Sequence[Row]) -> bytes:
     """`table` was read from `data`. The caller checks what the result means."""
-    if format not in _DELETERS:
+    if format not in ("csv", "tsv", "markdown"):
         cause = f"--fix cannot edit the format {format}; lint without it, and delete by hand"
         raise InputError(cause, table.source)
-    return _DELETERS[format](data, table, rows)
-
-
-def _from_text(data: bytes, table: RuleTable, rows: Sequence[Row]) -> bytes:
     if len(set(table.draft.lines)) < len(table.draft.lines):
         cause = "--fix deletes lines, and the rules of this table are not lines of their own"
         raise InputError(cause, table.source)
@@ -37,10 +33,3 @@ def _height(lines: Sequence[str], row: Row, table: RuleTable) -> int:
     reader = csv.reader(rest, delimiter=table.draft.separator, skipinitialspace=True)
     next(reader)
     return reader.line_num
-
-
-_DELETERS: dict[str, Callable[[bytes, RuleTable, Sequence[Row]], bytes]] = {
-    "csv": _from_text,
-    "tsv": _from_text,
-    "markdown": _from_text,
-}

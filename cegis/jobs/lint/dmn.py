@@ -1,6 +1,6 @@
 """Lint every table of a DMN model, and delete the rules that do nothing."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from cegis.formats.tables.rule_table import RuleTable
 from cegis.formats.tables.rules import rule_table
 from cegis.formats.text import shown
 from cegis.jobs.lint.decision_tables import DecisionInspection
-from cegis.jobs.lint.faults import Fault
+from cegis.jobs.lint.faults import Fault, idle_rules
 from cegis.jobs.lint.findings import Finding, LintResult
 from cegis.jobs.lint.messages import finding_of
 from cegis.runtime.budget import Budget, Stopped
@@ -40,8 +40,8 @@ class ModelLint:
     def __init__(self, selection: Selection, budget: Budget) -> None:
         self._selection, self._budget = selection, budget
         self._names = selection.table_names
-        self._refused: list[InputError] = []
-        self._warnings: list[str] = []
+        self._refused: dict[str, InputError] = {}  # by table
+        self._warnings: dict[str, str] = {}  # by cause, so that a table's decision adds none
         if not self._names:
             raise InputError("this holds no decision table", selection.model.source)
 
@@ -58,8 +58,8 @@ class ModelLint:
             except InputError as error:
                 if len(self._names) == 1:
                     raise
-                self._refused.append(error)
-                self._warnings.append(f"the table {shown(name)} is not read: {error}")
+                self._refused[name] = error
+                self._warnings[str(error)] = f"the table {shown(name)} is not read: {error}"
                 continue
             reach = None
             with suppress(InputError):  # then the table is taken by itself
@@ -69,7 +69,7 @@ class ModelLint:
                 reach = None
             yield _Subject(table, reach.rules if reach else rules, reach)
         if len(self._refused) == len(self._names):
-            raise self._refused[0]
+            raise self._refused[self._names[0]]
 
     def _feeding(self) -> Feeding | None:
         model, options = self._selection.model, self._selection.options
@@ -79,11 +79,12 @@ class ModelLint:
         try:
             composition = Composition(whole)
         except InputError as error:
-            self._warnings.append(f"each table is taken by itself: {error}")
+            warning = f"each table is taken by itself: {error}"
+            self._warnings[warning] = warning
             return None
-        for name, cause in composition.unread.items():
-            if options.decision is None:
-                self._warnings.append(f"the decision {shown(name)} is not read: {cause}")
+        if options.decision is None:
+            for name, cause in composition.unread.items():
+                self._warnings[str(cause)] = f"the decision {shown(name)} is not read: {cause}"
         return Feeding(composition, self._budget)
 
     def findings(self, inspected: Callable[[RuleTable, Reach | None], LintResult]) -> LintResult:
@@ -98,15 +99,14 @@ class ModelLint:
                 incomplete += [self._prefix(table.name) + cause for cause in result.incomplete]
         except Stopped as stop:
             incomplete.append(str(stop))
-        unread = [warning for warning in self._warnings if warning.startswith("the table ")]
-        incomplete += [warning.partition(" is not read")[0] + " is not read" for warning in unread]
+        incomplete += [f"the table {shown(name)} is not read" for name in self._refused]
         readings = {name: result.reading for name, result in results.items()}
         reading = {"rows": "rules", "decisions": readings}
         return LintResult(
             tuple(finding for result in results.values() for finding in result.findings),
             tuple(incomplete),
             tuple(note for result in results.values() for note in result.notes),
-            tuple(_once_each(self._warnings)),
+            tuple(self._warnings.values()),
             readings.get(self._names[0]) if len(self._names) == 1 else reading,
         )
 
@@ -150,18 +150,4 @@ class ModelLint:
 def _idle_rules(
     table: RuleTable, reach: Reach | None, skipped: Collection[str], space: Space
 ) -> list[Fault]:
-    """Deleting rules can make others redundant, so look until none is left."""
-    idle: list[Fault] = []
-    while True:
-        found = [f for f in DecisionInspection(table, space, reach).idle() if f.kind not in skipped]
-        if not found:
-            return idle
-        idle += found
-        gone = {fault.rows[0].number for fault in found}
-        table = evolve(table, rows=tuple(row for row in table.rows if row.number not in gone))
-
-
-def _once_each(warnings: Sequence[str]) -> list[str]:
-    """A decision that is one table is named once."""
-    by_cause = {warning.partition(" is not read: ")[2] or warning: warning for warning in warnings}
-    return list(by_cause.values())
+    return idle_rules(table, partial(DecisionInspection, space=space, reach=reach), skipped)

@@ -1,10 +1,12 @@
 """Find a rule table's conflicts, gaps and idle rules."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from random import Random
 from typing import NamedTuple
+
+from attrs import evolve
 
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.jobs.lint.gaps import FieldSets, FreeBoxes, neighbours
@@ -72,9 +74,8 @@ class Inspection:
         if self.table.hit != "unique":
             return
         for index, row in enumerate(self.rows):
-            for other in (
-                self.rows[later] for later in ones_of(self._rivals(index) & -(1 << index))
-            ):
+            for later in ones_of(self._rivals(index) & -(1 << index)):
+                other = self.rows[later]
                 self.sets.spend(4)
                 if (codes := self._fields.corner(row.box, other.box)) is not None:
                     pair = sorted((row, other), key=lambda row: row.number)
@@ -195,3 +196,15 @@ class Inspection:
                     return others
         is_default = default is not None and default.outcomes == row.outcomes
         return [*others, default] if default and is_default and are_alike else None
+
+
+def idle_rules(
+    table: RuleTable, inspection: Callable[[RuleTable], Inspection], skipped: Collection[str]
+) -> list[Fault]:
+    """Deleting rules can make others redundant, so look until none is left."""
+    idle: list[Fault] = []
+    while found := [fault for fault in inspection(table).idle() if fault.kind not in skipped]:
+        idle += found
+        gone = {fault.rows[0].number for fault in found}
+        table = evolve(table, rows=tuple(row for row in table.rows if row.number not in gone))
+    return idle

@@ -10,16 +10,15 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from attrs import evolve
-
 from cegis.formats.reading import read_table_bytes
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import parse_draft, parse_layout
+from cegis.formats.tables.roles import Layout
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.formats.tables.rules import rule_table
-from cegis.formats.text import read_bytes
+from cegis.formats.text import read_bytes, shown
 from cegis.jobs.lint.deleting import without_rules
-from cegis.jobs.lint.faults import Fault, Inspection
+from cegis.jobs.lint.faults import Fault, Inspection, idle_rules
 from cegis.jobs.lint.findings import Finding
 from cegis.jobs.lint.messages import finding_of
 from cegis.jobs.lint.sameness import means_the_same
@@ -44,7 +43,10 @@ def fix_file(
         raise InputError("--fix needs a file that it can replace", os.fspath(path))
     keywords = dict(reading)
     data, format, source = read_table_bytes(path, keywords.pop("format", None))
-    file = _File(data, format, source, TableOptions(**keywords), budget)
+    options = TableOptions(**keywords)
+    if options.target:
+        _refuse_hidden_outcomes(parse_layout(data, format, source, options, as_rules=True))
+    file = _File(data, format, source, options, budget)
     old = file.original
     search = partial(_idle_rules, old, skipped)
     idle = on_some_space(old.signature.bits, search, budget, boxes=len(old.rows))
@@ -67,13 +69,18 @@ def fix_file(
 
 
 def _idle_rules(table: RuleTable, skipped: Collection[str], space: Space) -> list[Fault]:
-    """Deleting rules can make others redundant, so look until none is left."""
-    idle: list[Fault] = []
-    while found := [f for f in Inspection(table, space).idle() if f.kind not in skipped]:
-        idle += found
-        gone = {fault.rows[0].number for fault in found}
-        table = evolve(table, rows=tuple(row for row in table.rows if row.number not in gone))
-    return idle
+    return idle_rules(table, partial(Inspection, space=space), skipped)
+
+
+def _refuse_hidden_outcomes(layout: Layout) -> None:
+    """A rule that does nothing for the targets may still decide what they leave out."""
+    source = layout.grid.source
+    if any(value is not None for value in layout.values):
+        cause = "--fix would lose the difference between the other values; give --target COLUMN"
+        raise InputError(cause, source)
+    for name in layout.passed_over:
+        cause = f"--fix would lose outcomes in column {shown(name)}; give --target for it too, "
+        raise InputError(cause + "or --ignore if it decides nothing", source)
 
 
 class _File:

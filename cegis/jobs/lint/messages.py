@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial, reduce
 
 from cegis.formats.feel.fields import entry_of
+from cegis.formats.tables.reading import enumerated
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.formats.writers.cells import cell_text
 from cegis.formats.writers.table import csv_text
@@ -123,6 +124,4 @@ def _named(table: RuleTable, rows: Sequence[Row]) -> str:
         "the default" if row is table.default else _subject(table, row, f"line {row.line}")
         for row in rows[:_NAMED_RULES]
     ]
-    if len(rows) > _NAMED_RULES:
-        names.append(f"{len(rows) - _NAMED_RULES:,} more")
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return enumerated(names, len(rows))

@@ -51,8 +51,7 @@ def _shape(table: RuleTable) -> object:
 
 
 def _rules(table: RuleTable, without: set[int]) -> list[tuple[Box, Said]]:
-    rows = filter(None, [*table.rows, table.default])
-    return [(row.box, _said(table, row)) for row in rows if row.number not in without]
+    return [(row.box, _said(table, row)) for row in table.all_rows if row.number not in without]
 
 
 def _said(table: RuleTable, row: Row) -> Said:

@@ -24,6 +24,12 @@ def is_markdown(text: str) -> bool:
     )
 
 
+def count_tables(text: str) -> int:
+    """Of those among which `read_markdown` chooses."""
+    prose, code = _split_by_fences(text.split("\n"))
+    return len(_tables(prose) or _tables(code))
+
+
 def read_markdown(text: str, which: str | None, source: str) -> Sheet:
     """The table of that number, or else the first. Code blocks count if the page has no other."""
     lines = unicodedata.normalize("NFC", text).split("\n")

@@ -19,6 +19,7 @@ class Layout:
     outputs: list[Column]
     values: list[str | None]  # for each output, what `--target COLUMN=VALUE` asks for
     annotations: list[Column]  # the column that orders the rules is among them
+    passed_over: list[str]  # the annotations that hold outcomes, but that `--target` does not name
     order: list[int] | None = None  # in which the rows are tried, if not as written
     holds_rules: bool
     is_guessed: bool  # nothing but its place made the last column the outcome
@@ -31,7 +32,7 @@ def layout_of(grid: Grid, options: TableOptions, *, as_rules: bool = False) -> L
     ignored = {find_column(name, names, grid.source) for name in options.ignore}
     ordering = options.order and find_column(options.order.removeprefix("-"), names, grid.source)
     targets = outcomes.targets(options, names, ignored, grid.source)
-    columns = []
+    columns, passed_over = [], []
     for column in grid.columns:
         if column.name in ignored:
             column = evolve(column, role="annotation")
@@ -41,9 +42,12 @@ def layout_of(grid: Grid, options: TableOptions, *, as_rules: bool = False) -> L
             column = evolve(column, role="outcome")
         elif targets and column.role == "outcome":
             column = evolve(column, role="annotation")
+            passed_over.append(column.name)
         columns.append(column)
     columns = annotations.with_comments(columns)
+    undecided = {column.name for column in columns if column.role is None}
     columns, is_guessed = outcomes.with_outcomes(columns, grid, options)
+    passed_over += [c.name for c in columns if c.role == "annotation" and c.name in undecided]
     are_rules = holds_rules(columns, grid, options, as_rules=as_rules)
     columns = annotations.with_identifiers(columns, are_rules)
     if are_rules:
@@ -65,6 +69,7 @@ def layout_of(grid: Grid, options: TableOptions, *, as_rules: bool = False) -> L
         outputs=[by_name[name] for name, _ in targets],
         values=[value for _, value in targets],
         annotations=[column for column in columns if column.role in ("annotation", "order")],
+        passed_over=passed_over,
         order=order,
         holds_rules=are_rules,
         is_guessed=is_guessed,

@@ -106,11 +106,8 @@ def without_headings(columns: Sequence[Column]) -> list[Column]:
         raise first.refusal(marked[0], "the rule may be commented out; delete it, or the mark")
     if first is deciding[0] and len(deciding) > 2:
         for cell, *others in evidence.rows_of(deciding):
-            if (
-                cell
-                and (not any(others) or set(others) == {cell})
-                and re.search(r"[^\W\d]{4}", cell)
-            ):
+            is_alone = not any(others) or set(others) == {cell}  # or merged across the row
+            if is_alone and re.search(r"[^\W\d]{4}", cell):
                 cause = "it may be a heading; start it with #, or give the rule an outcome"
                 raise first.refusal(cell, cause)
     if not any(kept):
@@ -125,17 +122,21 @@ def refuse_unsure_inputs(columns: Sequence[Column], are_rules: bool) -> None:
     for column in inputs:
         if not evidence.is_open(column) or column.is_declared or len(inputs) < 2:
             continue
-        doubt = _doubt_among_rules if are_rules else _doubt_among_observations
-        what = "a comment" if _is_prose(column) else doubt(column, inputs, outputs)
+        if _is_prose(column):
+            raise unsure(column, "a comment")
+        if are_rules:
+            what = _doubt_among_rules(column, inputs)
+        else:
+            what = _doubt_among_observations(column, inputs, outputs)
         if what:
             raise unsure(column, what)
 
 
-def unsure(column: Column, what: str, flag: str = "--ignore") -> InputError:
+def unsure(column: Column, what: str) -> InputError:
     """The error about a column whose role is in doubt."""
     cause = (
         f"column {shown(column.name)} may be an input or {what}; "
-        f"give {flag} {shlex.quote(column.name)}, or call it {shown(column.name + ' (in)')}"
+        f"give --ignore {shlex.quote(column.name)}, or call it {shown(column.name + ' (in)')}"
     )
     return InputError(cause, column.source, column.lines[0], column.position)
 
@@ -146,7 +147,7 @@ def _is_prose(column: Column) -> bool:
     return 2 * len(sentences) > len(sample) and not evidence.has_test(column)
 
 
-def _doubt_among_rules(column: Column, inputs: Sequence[Column], _: object) -> str | None:
+def _doubt_among_rules(column: Column, inputs: Sequence[Column]) -> str | None:
     if not evidence.holds_values(column) or evidence.has_range(column):
         return None
     words = {cell.lower() for cell in column.distinct}

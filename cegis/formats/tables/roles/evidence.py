@@ -8,12 +8,11 @@ from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import ANY_WORDS, condition_or_none, tested_cells
 from cegis.formats.tables.vocabularies.bits import Bits, are_bit_strings, bits_of
 from cegis.formats.tables.vocabularies.calendar import mentions_calendar_range
+from cegis.formats.tables.vocabularies.names import OTHER_WORDS
 from cegis.formats.tables.vocabularies.network import IPV4, IPV6, PORT_HEADER, PROTOCOL_HEADER
 
 # A last row with one of these, and no test, is the default.
-DEFAULT_WORDS = frozenset({"default", "(default)", "fallback", "catch-all", "catch all", "rest"})
-DEFAULT_WORDS |= {"other", "others", "all other", "all others", "any other", "the rest"}
-DEFAULT_WORDS |= {"anything else", "everything else", "everyone else", "anyone else"}
+DEFAULT_WORDS = OTHER_WORDS | {"default", "(default)", "fallback", "catch-all", "catch all"}
 VERDICTS = frozenset(
     {"permit", "deny", "allow", "accept", "drop", "reject", "block", "pass", "grant"}
 )

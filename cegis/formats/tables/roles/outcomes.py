@@ -37,7 +37,7 @@ def targets(
     options: TableOptions, names: Sequence[str], ignored: Collection[str], source: str
 ) -> list[Target]:
     """What `--target` names."""
-    found = [_target(text, names, source) for text in dict.fromkeys(options.target)]
+    found = list(dict.fromkeys(_target(text, names, source) for text in options.target))
     for name, _ in found:
         if name in ignored:
             raise InputError(f"column {shown(name)} is both a target and ignored", source)
@@ -135,10 +135,8 @@ def _is_outcome(column: Column) -> bool:
     words = {cell.lower() for cell in column.distinct}
     if _OUTCOME.fullmatch(column.words):
         return not _holds_input_tests(column)
-    is_named = _PERHAPS_OUTCOME.fullmatch(column.words)
-    return len(words & evidence.VERDICTS) >= (1 if is_named else 2) and evidence.holds_values(
-        column
-    )
+    enough = 1 if _PERHAPS_OUTCOME.fullmatch(column.words) else 2
+    return len(words & evidence.VERDICTS) >= enough and evidence.holds_values(column)
 
 
 def _named_outcome(undecided: Sequence[Column]) -> Column | None:

@@ -50,8 +50,6 @@ def mentions_calendar_range(text: str) -> bool:
 class Calendar(Vocabulary):
     """Inferred only where plain names would be wrong: for ranges, or two spellings of one day."""
 
-    range_mark = _RANGE_MARK
-
     @classmethod
     def infer(cls, columns: Sequence[Column]) -> Type | None:
         cells = tested_cells(columns)

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 from typing import cast
 
+from cegis.formats.feel.fields import JOINTLY
 from cegis.formats.tables.cells import WILDCARDS, Word, parse_condition
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import ANY_WORDS, Part, Vocabulary, tested_cells
 from cegis.formats.tables.vocabularies.calendar import mentions_calendar_range
-from cegis.formats.tables.vocabularies.numbers import JOINTLY
 from cegis.formats.text import shown
 from cegis.logic.boxes import Test
 from cegis.logic.types import AnyName, Enum, Type

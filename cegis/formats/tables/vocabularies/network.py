@@ -62,6 +62,9 @@ class Addresses(Vocabulary):
         code = self.code(Word(address))
         if not mask:
             return [Cube.of_point(code, self.type.width)]
+        # A router's `0.0.0.0 255.255.255.255` is any address. After a slash, that mask is /32.
+        if text.split() == ["0.0.0.0", "255.255.255.255"]:
+            return [self._address.block(code, "0")]
         return [self._address.block(code, _netmask(address, mask[0]))]
 
     def between(self, interval: Interval) -> list[Part]:
@@ -72,9 +75,8 @@ class Addresses(Vocabulary):
         return super().between(interval)
 
     def code(self, word: Word) -> int:
-        text = word.text
         try:
-            return self.type.code(text)
+            return self.type.code(word.text)
         except InputError as error:
             raise InputError(error.cause + self.way_out) from None
 
@@ -101,7 +103,7 @@ def _netmask(address: str, mask: str) -> str:
         return mask
     ipv4 = Address()
     bits = ipv4.code(mask)
-    if bits in (0, ipv4.mask):  # with 0.0.0.0 either means all addresses, and else one host
+    if not bits:
         return "0" if address == "0.0.0.0" else "32"
     return mask if bits >> 31 else ipv4.value(bits ^ ipv4.mask)
 

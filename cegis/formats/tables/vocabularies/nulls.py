@@ -5,16 +5,17 @@ from collections.abc import Callable
 from attrs import evolve
 
 from cegis.formats.tables.columns import Column
-from cegis.formats.tables.vocabularies.base import Vocabulary
+from cegis.formats.tables.vocabularies.base import Vocabulary, condition_or_none
 from cegis.logic.boxes import Test
 from cegis.logic.nulls import join_null
 from cegis.logic.types import Type, without_null
+from cegis.runtime.errors import InputError
 
 _ONLY_NULL = ("null", "not(null)")
 
 
 class WithNull(Vocabulary):
-    """`null` stands alone, or last in a list. Null passes `any`, and a `not(…)` without it."""
+    """`null` stands alone, or last in a list. Null passes `any`, and a negation without it."""
 
     def __init__(
         self, type: Type, column: Column, of_values: Callable[[Type, Column], Vocabulary]
@@ -26,7 +27,11 @@ class WithNull(Vocabulary):
         values, rest = self._values, _without_null(cell)
         every = Test.of([(0, values.type.count - 1)])
         test = Test() if cell == "null" else values.test(rest) or every
-        is_negated, names_null = cell.lower().startswith(("not(", "not (", "!=")), rest != cell
+        condition = condition_or_none(values.plain.get(rest, rest), values.syntax)
+        is_negated = cell == "not(null)" or bool(condition and condition.negated)
+        if is_negated and cell.endswith(", null"):
+            raise InputError("null may pass or not; write not(a) if it does, or not(a, null)")
+        names_null = rest != cell
         holds_null = values.is_any(cell) or is_negated != names_null
         test = join_null(self.type, test, holds_null)
         return None if test.is_any(self.type) else test

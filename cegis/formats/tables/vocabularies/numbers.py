@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cached_property
 
+from cegis.formats.feel.fields import JOINTLY
 from cegis.formats.tables.cells import Word
 from cegis.formats.tables.columns import Column
 from cegis.formats.tables.vocabularies.base import (
@@ -25,7 +26,6 @@ from cegis.formats.text import shown
 from cegis.logic.types import AnyNumber, Number, ObservedNumber, Type
 from cegis.runtime.errors import InputError
 
-JOINTLY = "`cegis verify` makes room for the constants of both files"
 _LEADING_ZERO = re.compile(r"0[0-9]+")
 _MULTIPLIER = re.compile(r"[$€£¥₹]?(?:[kKMB]|mn|bn|mio\.?|thousand|million|billion)|[$€£¥₹].+")
 _OPENS_WITH_BOUND = re.compile(r"[\[(\]] ?-?[0-9.]+ ?(?:[,;]|\.\.)")
