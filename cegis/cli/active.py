@@ -86,61 +86,51 @@ def command(
     Exit codes: 0 solved or approximate, 1 no program of the class fits, 2 bad input, 3 undecided.
     """
     clock = flags.Clock(timeout)
-    columns: dict[str, Any] = dict(table)
     for path in (curve, log, output):
         refuse_overwriting(path, file)
-    if labeller or estimator or regression or held_out is not None or strategy == "variance":
-        from cegis.cli.labelling import label_table  # it loads NumPy
+    asking = _given(
+        strategy=strategy,
+        committee=committee,
+        beta=beta,
+        cost=cost,
+        max_queries=max_queries,
+        log=log,
+    )
+    bounds = _given(width=width, max_size=max_size)
+    columns: dict[str, Any] = dict(table)
 
-        unread = {key: columns[key] for key in columns.keys() - {"target", "ignore", "sheet"}}
-        others: dict[str, object] = {
-            "srm": srm,
-            "contrast": contrast,
-            "class": program_class != "dnf",
-            "only": only,
-        }
-        _refuse(
-            others | {"width": width, "max-size": max_size, "delta": delta} | unread,
-            "labelling a table's rows fits an estimator, and takes no --{}",
-        )
-        options: dict[str, Any] = {
-            "strategy": strategy,
-            "estimator": estimator,
-            "regression": regression,
-        }
-        options |= {"held_out": held_out, "cost": cost, "committee": committee, "beta": beta}
-        options |= {"seed": seed, "max_queries": max_queries, "log": log}
+    if labeller or estimator or regression or held_out is not None or strategy == "variance":
+        from cegis.cli import labelling  # it loads NumPy
+
+        unused = _given(srm=srm, contrast=contrast, only=only, delta=delta) | bounds
+        unused |= {key: columns[key] for key in columns if key not in ("target", "ignore", "sheet")}
+        if program_class != "dnf":
+            unused["class"] = program_class
+        _refuse(unused, "labelling a table's rows fits an estimator, and takes no --{}")
         with reading(clock, as_json):
             rows = learning.read_rows(file, format=format_name, **columns)
-        options["timeout"] = clock.remaining()
-        return label_table(rows, labeller, options, output, curve, as_json)
-    _refuse({"output": output}, "--{} goes with --labeller")
+        if labeller == "person" and output is not None:
+            labelling.refuse_losing_labels(rows, output, columns.get("ignore", ()))
+        options = asking | _given(estimator=estimator, regression=regression, held_out=held_out)
+        options |= {"seed": seed, "timeout": clock.remaining()}
+        return labelling.label_table(rows, labeller, options, output, curve, as_json)
+    if output is not None:
+        raise InputError("--output goes with --labeller")
+
     if srm:
-        others = {"strategy": strategy, "contrast": contrast, "committee": committee, "cost": cost}
-        asking = {"beta": beta, "max-queries": max_queries, "curve": curve, "log": log}
-        *targets, target = columns.pop("target", [None])
-        _refuse(
-            others
-            | asking
-            | columns
-            | {"only": only, "format": format_name, "target twice": targets},
-            "--srm fits a whole CSV or TSV table, and takes no --{}",
-        )
+        *others, target = columns.pop("target", [None])
+        unused = asking | _given(contrast=contrast, curve=curve, only=only, format=format_name)
+        if others:
+            unused["target twice"] = others
+        _refuse(unused | columns, "--srm fits a whole CSV or TSV table, and takes no --{}")
         with reading(clock, as_json):
             examples = read_examples(file, target=target)
-        flags.warn(examples.warnings)
-        found = minimize_risk(
-            examples,
-            program_class=program_class,
-            width=width,
-            max_size=max_size,
-            delta=0.05 if delta is None else delta,
-            timeout=clock.remaining(),
-        )
+        flags.warn(examples.notes, "note")
+        options = bounds | _given(delta=delta, timeout=clock.remaining())
+        found = minimize_risk(examples, program_class=program_class, **options)
         return _report_fit(found, examples.output, len(examples.rows), as_json)
     if delta is not None:
         raise InputError("--delta goes with --srm")
-    from cegis.learning.runs.active import learn_actively  # it loads NumPy
 
     with reading(clock, as_json):
         spec = formats.read_spec(file, format=format_name, **table)
@@ -148,32 +138,30 @@ def command(
             spec = in_bits(spec)
     flags.warn(spec.notes, "note")
     flags.warn(spec.warnings)
-    if isinstance(seen := spec.table, Observations) and seen.unlabelled:
+    if isinstance(spec.table, Observations) and spec.table.unlabelled:
         flags.warn(["--labeller asks a function or a person about the unlabelled rows"], "note")
-    run = learn_actively(
+    run = learning.learn_actively(
         spec.only(only) if only else spec,
-        strategy=strategy or "vote_entropy",
         contrast=contrast,
         program_class=program_class,
-        width=width,
-        max_size=max_size,
-        committee=7 if committee is None else committee,
-        beta=beta,
-        cost=cost or 0,
         seed=seed,
-        max_queries=max_queries,
         timeout=clock.remaining(),
-        log=log,
+        **asking,
+        **bounds,
     )
     if curve is not None:
         write_curve(curve, run.curve)
     report(run, as_json)
 
 
+def _given(**options: Any) -> dict[str, Any]:
+    """Those that the user set. The library has the defaults of the others."""
+    return {key: v for key, v in options.items() if v is not None and v is not False}
+
+
 def _refuse(given: Mapping[str, object], cause: str) -> None:
-    for flag, value in given.items():
-        if value is not None and value is not False and value != []:
-            raise InputError(cause.format(flag))
+    if given:
+        raise InputError(cause.format(next(iter(given)).replace("_", "-")))
 
 
 def _report_fit(found: Approximation, output: str, rows: int, as_json: bool) -> None:

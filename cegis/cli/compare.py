@@ -21,13 +21,6 @@ from cegis.runtime.errors import InputError
 
 _LINE_SECONDS = 10.0  # between lines of progress, when stderr is not a terminal
 Names = list[str] | None
-Baseline = Annotated[
-    str | None,
-    Option(
-        metavar="NAME",
-        help="What ratios are to: a rule, such as smallest,blind, or a synthesizer or a policy.",
-    ),
-]
 
 
 def command(
@@ -83,7 +76,14 @@ def command(
     fidelity: Annotated[
         Names, Option(metavar="1,0.9", help="Chances that the oracle does follow the rule.")
     ] = None,
-    baseline: Baseline = None,
+    baseline: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="What ratios are to: a rule, such as smallest,blind, "
+            "or a synthesizer or a policy.",
+        ),
+    ] = None,
     seeds: Annotated[int | None, Option(metavar="N", help="Seeds 0 to N-1. Default: 5.")] = None,
     width: Annotated[int | None, Option(metavar="K", help="Most literals in a term.")] = None,
     max_size: Annotated[int | None, Option(metavar="N", help="Most terms, rules or nodes.")] = None,
@@ -133,11 +133,19 @@ def command(
         "oracles": _split(oracles),
         "examples": _numbers(examples),
         "fidelity": _numbers(fidelity),
-        **{"pairs": pairs, "oracle_rule": oracle_rule},
+        "pairs": pairs,
+        "oracle_rule": oracle_rule,
         "weights": weighted and weighted.settings()["weights"],
-        **{"seeds": seeds, "width": width, "max_size": max_size, "ties": ties},
-        **{"radius": radius, "minimize": minimize, "max_queries": max_queries},
-        **{"timeout": timeout, "memory": memory, "baseline": baseline},
+        "seeds": seeds,
+        "width": width,
+        "max_size": max_size,
+        "ties": ties,
+        "radius": radius,
+        "minimize": minimize,
+        "max_queries": max_queries,
+        "timeout": timeout,
+        "memory": memory,
+        "baseline": baseline,
     }
     written = Experiment.read(files[0]) if files else Experiment()
     experiment = evolve(

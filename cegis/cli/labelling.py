@@ -1,15 +1,32 @@
 """`cegis active` on a table whose rows a function or a person labels."""
 
 import json
+import os
+from collections.abc import Sequence
 from typing import Any
 
-from cegis.cli import shared as flags
 from cegis.cli.learn import write_curve
 from cegis.learning.active.labellers import answer_all
 from cegis.learning.active.session import LabellingSession
-from cegis.learning.active.table import PartlyLabelled
+from cegis.learning.active.table import PartlyLabelled, read_rows
 from cegis.runtime.errors import InputError
 from cegis.runtime.plugins import load_attribute
+
+
+def refuse_losing_labels(table: PartlyLabelled, output: str, ignore: Sequence[str]) -> None:
+    """The same command, given again, must not wipe out what a person typed the first time."""
+    if not os.path.isfile(output):
+        return
+    try:
+        saved = read_rows(output, target=table.target, ignore=ignore)
+    except InputError:
+        return  # it is no copy of the table
+    if saved.labels.count(None) < table.labels.count(None):
+        raise InputError(
+            "this file has labels that would be lost; to go on, give it as the table, "
+            "with another --output",
+            output,
+        )
 
 
 def label_table(
@@ -20,20 +37,18 @@ def label_table(
     curve: str | None,
     as_json: bool,
 ) -> None:
-    flags.warn(table.warnings)
     if labeller is not None and None not in table.labels:
         raise InputError(f"every row has a {table.target}; without --labeller, they are hidden")
     if labeller is None and output is not None:
         raise InputError("--output saves new labels, which come from a --labeller")
-    if labeller == "person" and output is None and options["log"] is None:
+    if labeller == "person" and output is None and "log" not in options:
         raise InputError("give --output FILE, or the person's labels would be lost")
-    if curve is not None and options["held_out"] is None:
+    if curve is not None and "held_out" not in options:
         raise InputError("--curve needs --held-out, the share of the labels to measure error on")
-    given = {key: value for key, value in options.items() if value is not None}
-    if "estimator" in given:
-        given["estimator"] = load_attribute(given["estimator"])
-    who = labeller if labeller in (None, "person") else load_attribute(labeller or "")
-    with LabellingSession(table, simulate=labeller is None, **given) as session:
+    if "estimator" in options:
+        options = options | {"estimator": load_attribute(options["estimator"])}
+    who = labeller if labeller is None or labeller == "person" else load_attribute(labeller)
+    with LabellingSession(table, simulate=labeller is None, **options) as session:
 
         def save() -> None:
             if output is not None:

@@ -19,7 +19,7 @@ from cegis.jobs.run.settings import check_count
 from cegis.runtime.files import StrPath
 from cegis.runtime.version import __version__
 
-_OPTIMUM_SECONDS = 10.0  # the search has a shorter limit of its own; this one is for a hang
+_OPTIMUM_HANG_SECONDS = 10.0  # the search has a shorter limit of its own
 
 
 @frozen(repr=False)
@@ -78,11 +78,7 @@ def compare(
             folder.write_results()
             raise
         folder.write_results()
-        notices = []
-        is_older = folder.record["settings"].get("cegis") != __version__
-        if is_older and 0 < resumed < folder.plan.runs:
-            notices.append(f"{resumed} runs are by an earlier release, whose learner may differ")
-        return _summarised(folder, resumed, report, tuple(notices))
+        return _summarised(folder, resumed, report)
 
 
 def report_comparison(folder: StrPath, *, baseline: str | None = None) -> Comparison:
@@ -91,9 +87,13 @@ def report_comparison(folder: StrPath, *, baseline: str | None = None) -> Compar
     return _summarised(found, found.finished, True)
 
 
-def _summarised(
-    folder: Folder, resumed: int, report: bool, notices: tuple[str, ...] = ()
-) -> Comparison:
+def _summarised(folder: Folder, resumed: int, report: bool) -> Comparison:
+    notices = []
+    if (release := folder.record["settings"].get("cegis")) != __version__:
+        notices.append(
+            f"cegis {release} began this comparison, and its runs may count other numbers of "
+            f"queries than those of {__version__}"
+        )
     measurements = Measurements.read(folder)
     summary = summarize(measurements, notices)
     if report:
@@ -111,7 +111,7 @@ def _run_missing(
         Assignment(
             number,
             pickle.dumps(plan.job(number)),
-            plan.options.timeout if number < plan.runs else _OPTIMUM_SECONDS,
+            plan.options.timeout if number < plan.runs else _OPTIMUM_HANG_SECONDS,
             plan.options.memory,
             __version__,
         )

@@ -40,7 +40,8 @@ def sets_of(rounds: Iterable[Round[Answer]], problem: Problem, blind: bool) -> I
             cases = round.question.programs[problem.outputs[0]].cases
             guess = {code: space.bits(where, care) for code, where in cases.items()}
             with suppress(OracleError):  # a log may hold anything
-                learner.record(round), aware.record(round)
+                learner.record(round)
+                aware.record(round)
         point = nothing if round.point is None else space.single(round.point)
         known = reduce(or_, learner.knowledge.by_code.values(), nothing)
         certified = space.bits(round.region.bound, care)

@@ -38,3 +38,10 @@ def close_match(word: str, choices: "list[str] | tuple[str, ...]") -> str:
     by_lower = {choice.lower(): choice for choice in choices[:2000]}
     matches = difflib.get_close_matches(word.lower()[:100], by_lower, n=1)
     return f" (did you mean {by_lower[matches[0]]!r}?)" if matches else ""
+
+
+def check_name(kind: str, name: str, choices: tuple[str, ...], otherwise: str = "") -> None:
+    """Refuse a name that is none of the choices. `otherwise` ends the message."""
+    if name not in choices:
+        hint, listed = close_match(name, choices), ", ".join(choices)
+        raise InputError(f"unknown {kind} {name!r}{hint}; choose from {listed}{otherwise}")

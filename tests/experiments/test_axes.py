@@ -13,8 +13,9 @@ from cegis.experiments import Experiment, Family, compare
 from cegis.experiments.analysis.tables import verdict_tables
 from cegis.experiments.design.candidates import Candidates
 from cegis.experiments.design.families import get_family
-from cegis.experiments.design.family import input_names, target_of
+from cegis.experiments.design.family import target_of
 from cegis.experiments.design.plan import Plan
+from cegis.learning.concepts.domain import input_names
 from tests.experiments.helpers import call_cegis, read_rows
 from tests.support import ROOT, points_of
 
@@ -119,6 +120,22 @@ def test_the_baseline_replaces_only_what_it_names(baseline, twin):
     labels = [contender.label for contender in plan.contenders]
     found = plan.baseline.twins[labels.index("hamming, blind (occam, policy default)")]
     assert (None if found is None else labels[found]) == twin
+
+
+@pytest.mark.parametrize(
+    ("baseline", "label"),
+    [
+        ("contrast,blind", "contrast, blind (learner)"),
+        ("contrast, aware (learner)", "contrast, aware (learner)"),
+        ("random (learner)", "random (learner)"),
+        ("random", "random"),
+    ],
+)
+def test_any_learner_can_be_the_baseline(baseline, label):
+    axes = {"protocols": ["equivalence", "contrast"], "learners": "random"}
+    plan = Plan.of(Experiment(families="dnf", **axes, baseline=baseline))
+    labels = [contender.label for contender in plan.contenders]
+    assert labels[plan.baseline.twins[labels.index("smallest, aware")]] == label
 
 
 def test_a_baseline_with_two_meanings_is_refused():

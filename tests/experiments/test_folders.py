@@ -32,7 +32,8 @@ def test_a_folder_of_the_first_release_resumes_under_its_own_policy(tmp_path):
     (out / "runs.jsonl").write_text((out / "runs.jsonl").read_text().splitlines(True)[0])
     comparison = compare(experiment, out, report=False)
     assert [(r["status"], r["policy"]) for r in comparison.rows()] == [("solved", "one_anchor")] * 2
-    assert "earlier release" in comparison.warnings[0]
+    assert "cegis 0.1.0 began" in comparison.warnings[0]
+    assert report_comparison(out).warnings == comparison.warnings
     assert '"policy": "one_anchor"' in (out / rows[1]["log"]).read_text()
 
 

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from cegis.core.rules.registry import HISTORY_RULES
 from cegis.core.rules.rule import Rule
 from cegis.learning import ConceptClass, Domain, TooLarge, complexity, concept_class
 from cegis.learning.exact.game import QUERY_MODELS, make_game
@@ -182,3 +183,9 @@ def test_a_strategy_names_every_concept_within_the_value(concepts, model, aware)
 def test_the_stored_strategy_is_still_what_is_written():
     stored = json.loads((ROOT / "tests" / "stored" / "strategy-v1.json").read_text())
     assert complexity(concept_class("example7"), "min", strategy=True).strategy == stored
+
+
+@pytest.mark.parametrize("rule", HISTORY_RULES)
+def test_a_rule_that_reads_the_history_has_no_value(rule):
+    with pytest.raises(InputError, match="reads the history"):
+        complexity(concept_class("monomials", 2), rule=rule)

@@ -157,6 +157,27 @@ def test_the_command_saves_the_labels(pets, tmp_path):
     assert (tmp_path / "out.csv").read_text() == filled
 
 
+def test_the_same_command_again_keeps_what_a_person_typed(pets, tmp_path):
+    command = "active", pets, "--labeller", "person", "-o", tmp_path / "out.csv"
+    assert run_cegis(*command, stdin="dog\nquit\n").returncode == 0
+    again = run_cegis(*command, stdin="quit\n")
+    assert again.returncode == 2 and "would be lost" in again.stderr
+    assert (tmp_path / "out.csv").read_text().count("dog") == 2
+
+
+def test_a_labeller_sees_an_identifier_that_is_no_feature(pets):
+    table = read_rows(pets)
+    assert list(table.rows[1].items()) == [("id", 2), ("kg", 30), ("coat", "rough")]
+    assert np.array_equal(table.features, read_rows(pets, ignore=["id"]).features)
+
+
+def test_a_saved_label_stays_in_its_class(pets, tmp_path):
+    pets.write_text(PETS.replace("cat", "+ve").replace("dog", "-ve"))
+    labels = ("+ve", "-ve", "+ve", "-ve", None)
+    read_rows(pets).save(tmp_path / "out.csv", labels)
+    assert read_rows(tmp_path / "out.csv").labels == labels
+
+
 def test_a_label_never_becomes_a_spreadsheet_formula(pets, tmp_path):
     read_rows(pets).save(tmp_path / "out.csv", [None, None, "=1+1", "-3", None])
     assert "soft,'=1+1\n4,28,rough,-3\n" in (tmp_path / "out.csv").read_text()

@@ -54,4 +54,4 @@ def test_an_unfinished_comparison_resumes(tmp_path, monkeypatch):
     journal.write_text("".join(journal.read_text().splitlines(True)[:3]))
     experiment = Experiment(specs="alarm.cegis", rules=["smallest", "random"], seeds=2)
     resumed = compare(experiment, "comparison", report=False)
-    assert len(list(resumed.rows())) == 8 and "earlier release" in resumed.warnings[-1]
+    assert len(list(resumed.rows())) == 8 and "cegis 0.1.0 began" in resumed.warnings[-1]

@@ -78,8 +78,7 @@ def paired_ratio(first: Counts, second: Counts, redrawn: NDArray[np.bool_]) -> R
     low = high = None
     if targets.size >= MIN_TARGETS and bound is None:
         low, high = map(math.exp, mean_interval(targets))
-    counts = (int(chosen.sum()) for chosen in (paired, logs < 0, logs > 0))
-    pairs, wins, losses = counts
+    pairs, wins, losses = (int(chosen.sum()) for chosen in (paired, logs < 0, logs > 0))
     value = math.exp(targets.mean())
     return Ratio(value, low, high, pairs, wins, losses, targets.size, int(capped.sum()), bound)
 

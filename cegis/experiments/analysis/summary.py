@@ -1,7 +1,7 @@
 """The figures of a comparison: one line for each group of instances and contender."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -89,7 +89,7 @@ class Summary:
         return found
 
 
-def summarize(found: Measurements, notices: tuple[str, ...] = ()) -> Summary:
+def summarize(found: Measurements, notices: Sequence[str] = ()) -> Summary:
     plan = found.plan
     groups = list(plan.groups)
     for kind, count in Counter(group.program_class for group in plan.groups).items():

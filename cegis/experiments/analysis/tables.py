@@ -8,14 +8,7 @@ from cegis.experiments.analysis.statistics import MIN_TARGETS, Ratio
 from cegis.experiments.analysis.summary import Line, Pairwise, Section, Summary
 
 MISSING = "-"
-COUNTS = (
-    "solved",
-    "median",
-    "quartiles",
-    "max",
-    "optimum",
-    "mean examples",
-)  # columns that are aligned right
+COUNTS = "solved", "median", "quartiles", "max", "optimum", "mean examples"  # aligned right
 _SIGNS = {"upper": "<=", "lower": ">=", "neither": "~"}
 
 
@@ -83,7 +76,8 @@ def across_synthesizers(section: Section, baseline: str) -> TextTable | None:
     """Each ratio under each synthesizer, and whether they all say the same."""
     found: dict[str, dict[str, Ratio | None]] = {}
     lines = [line for line in section.lines if not line.contender.is_learner]
-    names = {str(c.synthesizer): c.variant.partition(", ")[0] for c in (x.contender for x in lines)}
+    contenders = [line.contender for line in lines]
+    names = {str(c.synthesizer): c.variant.partition(", ")[0] for c in contenders}
     for against_blind in (False, True):
         for line in lines:
             one = line.contender

@@ -20,13 +20,11 @@ def _value(contender: Contender, axis: str) -> str | None:
     value = getattr(contender, "name" if axis == "rule" else axis)
     if contender.is_learner and axis != "rule":
         return None
-    return (
-        f"{value:g}"
-        if isinstance(value, float)
-        else str(value).lower()
-        if isinstance(value, int)
-        else value
-    )
+    if isinstance(value, float):
+        return f"{value:g}"
+    if isinstance(value, int):
+        return str(value).lower()  # a bool is one too
+    return None if value is None else str(value)
 
 
 @frozen
@@ -37,6 +35,9 @@ class Baseline:
     @classmethod
     def of(cls, text: str | None, contenders: Sequence[Contender]) -> "Baseline":
         """By default the first rule that certifies nothing, or else the first contender."""
+        if text is not None and (place := _learner_named(text, contenders)) is not None:
+            others = [None if index == place else place for index in range(len(contenders))]
+            return cls(contenders[place].stem, others)
         plain = (c for c in contenders if not (c.certifies or c.is_learner))
         fixed: dict[str, str | None] = {"rule": next(plain, contenders[0]).name}
         if text is not None:
@@ -67,11 +68,22 @@ class Baseline:
         )
 
 
+def _learner_named(text: str, contenders: Sequence[Contender]) -> int | None:
+    """Its name may hold a comma. One that a rule has too, as `random`, needs "(learner)"."""
+    name = ", ".join(word.strip() for word in text.split(","))
+    is_rule = any(c.name == name and not c.is_learner for c in contenders)
+    for index, contender in enumerate(contenders):
+        if contender.is_learner and name in (contender.stem, None if is_rule else contender.name):
+            return index
+    return None
+
+
 def _coordinate(word: str, contenders: Sequence[Contender]) -> tuple[str, str]:
     """Of `smallest`, `blind`, `halving` or, where a name is on two axes, `policy=default`."""
     axis, _, value = word.partition("=")
-    axes, value = ([axis], value) if axis in _AXES and value else (list(_NAMED), word)
-    value = value.removesuffix(" (learner)")
+    axes = [axis]
+    if axis not in _AXES or not value:
+        axes, value = list(_NAMED), word
     values = {a: dict.fromkeys(filter(None, (_value(c, a) for c in contenders))) for a in axes}
     names = list(dict.fromkeys(name for listed in values.values() for name in listed))
     meant = [name for name in names if name.rpartition(":")[2] == value]  # as tables shorten it
@@ -81,7 +93,7 @@ def _coordinate(word: str, contenders: Sequence[Contender]) -> tuple[str, str]:
     if not having:
         raise InputError(
             f"the baseline {shown(value)} is not being compared{close_match(value, names)}; "
-            f"choose from {', '.join(names) or 'another axis'}"
+            f"choose from {', '.join(map(shown, names)) or 'another axis'}"
         )
     if len(having) > 1:
         choices = " or ".join(f"{axis}={value}" for axis in having)

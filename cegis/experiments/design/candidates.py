@@ -4,21 +4,18 @@ import pickle
 from contextlib import suppress
 from functools import lru_cache
 from itertools import islice
-from typing import TYPE_CHECKING
 
 from attrs import field, frozen
 
 from cegis import learning
 from cegis.experiments.design.families import Listed
 from cegis.experiments.design.family import Family, as_program
+from cegis.learning.bounds import PROGRAM_CLASSES
+from cegis.learning.concepts.concept_class import MAX_CONCEPTS, ConceptClass
 from cegis.logic.programs import Program
 from cegis.solvers.table import Table
 
-if TYPE_CHECKING:
-    from cegis.learning import ConceptClass
-
 MAX_LISTED_INPUTS = 10
-MAX_MEMBERS = 20_000  # as for a concept class
 _MAX_UNBOUNDED_INPUTS = 3  # four inputs have 65,536 functions
 
 
@@ -32,7 +29,7 @@ class Candidates:
     width: int | None = None
     max_size: int | None = None
 
-    def listed(self) -> "ConceptClass | None":
+    def listed(self) -> ConceptClass | None:
         return _listed(self) if 1 <= len(self.inputs) <= MAX_LISTED_INPUTS else None
 
     def members(self) -> list[Program] | None:
@@ -46,15 +43,16 @@ def _members(candidates: Candidates) -> list[Program] | None:
     family: Family = pickle.loads(candidates.packed_family)
     if isinstance(family, Listed) and candidates.listed() is None:
         return None
-    found = list(islice(family.members(inputs), MAX_MEMBERS + 1))
-    return [as_program(m, family, inputs) for m in found] if len(found) <= MAX_MEMBERS else None
+    found = list(islice(family.members(inputs), MAX_CONCEPTS + 1))
+    return [as_program(m, family, inputs) for m in found] if len(found) <= MAX_CONCEPTS else None
 
 
 @lru_cache(maxsize=8)
-def _listed(candidates: Candidates) -> "ConceptClass | None":
+def _listed(candidates: Candidates) -> ConceptClass | None:
     with suppress(learning.TooLarge):
-        if tables := (_family_tables if candidates.packed_family else _class_tables)(candidates):
-            return learning.ConceptClass.of_tables(learning.Domain.cube(candidates.inputs), tables)
+        tables_of = _family_tables if candidates.packed_family else _class_tables
+        if tables := tables_of(candidates):
+            return ConceptClass.of_tables(learning.Domain.cube(candidates.inputs), tables)
     return None
 
 
@@ -69,7 +67,7 @@ def _class_tables(candidates: Candidates) -> tuple[int, ...]:
     kind, width, most = candidates.program_class, candidates.width, candidates.max_size
     size = len(candidates.inputs)
     everywhere = (1 << (1 << size)) - 1
-    if width is None and most is None and kind in ("dnf", "cnf", "dl"):
+    if width is None and most is None and kind in PROGRAM_CLASSES:
         return tuple(range(everywhere + 1)) if size <= _MAX_UNBOUNDED_INPUTS else ()
     if kind not in ("dnf", "cnf") or 0 in (width, most):
         return ()

@@ -41,7 +41,7 @@ class Contender:
     oracle_rule: str | None = None
     fidelity: float | None = None
     variant: str = ""  # all from the synthesizer on, in words, as far as the experiment sets it
-    certifies: bool = False  # if not, there is nothing to withhold: blind and aware are the same
+    certifies: bool = False  # whether the rule gives regions; if not, the tables show one mode
     packed: bytes = field(default=b"", repr=False)
 
     @property
@@ -93,7 +93,7 @@ def contenders_of(experiment: Experiment) -> tuple[list[Contender], dict[str, An
         "synthesizer": synthesizers,
         "policy": policies,
         "examples": dict.fromkeys(experiment.examples),
-        "pairs": [False, True][: 1 + experiment.pairs],
+        "pairs": [False, True] if experiment.pairs else [False],
         "oracle_rule": strays or [None],
         "fidelity": dict.fromkeys(map(float, experiment.fidelity)) or [None],
     }

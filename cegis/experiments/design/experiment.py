@@ -138,9 +138,10 @@ class Experiment:
     def _check_the_rest(self) -> None:
         weights: Any = self.weights
         seconds = self.timeout
+        is_time = type(seconds) in (int, float) and 0 < seconds < _MAX_SECONDS
         weighs = isinstance(weights, Mapping) and all(type(w) is int for w in weights.values())
         for key, is_fine, expected in (
-            ("timeout", type(seconds) in (int, float) and 0 < seconds < _MAX_SECONDS, "seconds"),
+            ("timeout", is_time, "seconds above 0"),
             ("minimize", isinstance(self.minimize, bool), "true or false"),
             ("pairs", isinstance(self.pairs, bool), "true or false"),
             ("oracle_rule", isinstance(self.oracle_rule, str | Rule | type | None), "a rule"),
@@ -150,8 +151,7 @@ class Experiment:
             ("weights", weights is None or weighs, "a table of whole numbers by input"),
         ):
             if not is_fine:
-                above = " above 0" if key == "timeout" else ""
-                raise _refuse(key, f"{key} must be {expected}{above}, not {getattr(self, key)!r}")
+                raise _refuse(key, f"{key} must be {expected}, not {getattr(self, key)!r}")
 
     def _each(self, key: str, kind: Any, expected: str) -> None:
         for item in getattr(self, key):

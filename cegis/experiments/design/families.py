@@ -12,7 +12,7 @@ from cegis.formats.text import shown
 from cegis.logic.formula import below, parity, variables
 from cegis.logic.points import Cube
 from cegis.logic.programs import CNF, DNF, DecisionList, Expression, Program
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError, check_name
 from cegis.runtime.plugins import load_plugin
 from cegis.solvers.isop import Isop
 from cegis.solvers.table import Table
@@ -57,28 +57,31 @@ class DecisionLists(Listed):
 @frozen
 class Dnfs(Listed):
     word = "dnf"
+    is_monotone = False
     terms: int = 3
     width: int = 3
 
     @property
     def title(self) -> str:
-        return (
-            f"{'Monotone ' if self.word != 'dnf' else ''}{self.terms}-term DNFs, width {self.width}"
-        )
+        title = f"{self.terms}-term DNFs, width {self.width}"
+        return f"Monotone {title}" if self.is_monotone else title
 
     def tables(self, size: int) -> tuple[int, ...]:
-        name = "dnf" if self.word == "dnf" else "mdnf"
+        name = "mdnf" if self.is_monotone else "dnf"
         return learning.concept_class(name, size, s=self.terms, z=self.width).tables
 
     def draw(self, inputs: tuple[str, ...], rng: Random) -> Program:
-        size, plain = len(inputs), self.word != "dnf"
+        size = len(inputs)
         masks = [sum(rng.sample(_bits(inputs), min(self.width, size))) for _ in range(self.terms)]
-        return DNF(inputs, [Cube(m, m if plain else m & rng.getrandbits(size)) for m in masks])
+        if self.is_monotone:
+            return DNF(inputs, [Cube(mask, mask) for mask in masks])
+        return DNF(inputs, [Cube(mask, mask & rng.getrandbits(size)) for mask in masks])
 
 
 @frozen
 class MonotoneDnfs(Dnfs):
     word = "monotone_dnf"
+    is_monotone = True
 
 
 @frozen
@@ -102,7 +105,8 @@ class Clauses(Monomials):
     word, program_class = "clauses", "cnf"
 
     def tables(self, size: int) -> tuple[int, ...]:
-        return tuple(ones ^ (1 << (1 << size)) - 1 for ones in super().tables(size))
+        everywhere = (1 << (1 << size)) - 1
+        return tuple(ones ^ everywhere for ones in super().tables(size))
 
     def draw(self, inputs: tuple[str, ...], rng: Random) -> Program:
         return CNF(inputs, [self._cube(inputs, rng)])
@@ -165,11 +169,7 @@ def get_family(given: FamilyLike, least_size: int = MAX_PARAMETER) -> Family:
 
 def _built_in(text: str, least_size: int) -> Family:
     name, _, listed = (part.strip() for part in text.lower().partition(":"))
-    if name not in FAMILIES:
-        raise InputError(
-            f"unknown family {shown(name)}{close_match(name, tuple(FAMILIES))}; "
-            f"choose from {', '.join(FAMILIES)}, or give module:attribute"
-        )
+    check_name("family", name, tuple(FAMILIES), ", or give module:attribute")
     keys, parameters = fields_dict(FAMILIES[name]), {}
     if listed:
         for item in listed.split(","):

@@ -7,6 +7,7 @@ from typing import ClassVar
 from attrs import asdict, frozen
 
 from cegis import formats
+from cegis.learning.concepts.domain import input_names
 from cegis.logic.programs import Program
 from cegis.logic.rule_lists import FieldProgram
 from cegis.logic.spec import Spec
@@ -52,10 +53,6 @@ class BuiltIn(Family):
     def title(self) -> str:
         given = "".join(f", {key} {value}" for key, value in asdict(self).items() if value)
         return self.word.replace("_", " ").capitalize() + given
-
-
-def input_names(size: int) -> tuple[str, ...]:
-    return tuple(f"x{index}" for index in range(size))
 
 
 def target_of(family: Family, size: int, seed: int) -> Spec:

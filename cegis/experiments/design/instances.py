@@ -14,9 +14,10 @@ from cegis.experiments.design.candidates import MAX_LISTED_INPUTS, Candidates
 from cegis.experiments.design.contenders import by_name
 from cegis.experiments.design.experiment import Experiment
 from cegis.experiments.design.families import Dnfs, get_family, is_own
-from cegis.experiments.design.family import Family, input_names, lists_members, target_of
+from cegis.experiments.design.family import Family, lists_members, target_of
 from cegis.formats.migrations import table_options
 from cegis.formats.reading import TABLE_FORMATS, format_by_extension
+from cegis.learning.concepts.domain import input_names
 from cegis.logic.spec import Spec
 from cegis.logic.terms import smt_text
 from cegis.runtime.errors import InputError

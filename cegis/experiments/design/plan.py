@@ -121,7 +121,7 @@ class Plan:
 
     @cached_property
     def shown(self) -> list[int]:
-        """The contenders of a summary: a rule that certifies nothing needs no blind twin."""
+        """The contenders of a summary: a rule that certifies nothing has no blind twin here."""
         aware = {contender.name for contender in self.contenders if contender.aware}
         return [
             index
@@ -172,7 +172,7 @@ class Plan:
 
     @cached_property
     def optima(self) -> list[tuple[str, str]]:
-        """Each game_name with each rule and mode. No synthesizer has a part in an optimum."""
+        """Each game with each rule and mode. No synthesizer has a part in an optimum."""
         stems = dict.fromkeys(c.stem for c in self.contenders if not c.is_learner)
         game_names = dict.fromkeys(filter(None, map(self.game_name_of, self.groups)))
         return [(game_name, stem) for game_name in game_names for stem in stems]

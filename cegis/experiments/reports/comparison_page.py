@@ -161,8 +161,10 @@ def _saved(topic: _Topic, found: Measurements, folder: Folder) -> Iterator[_Imag
     for place, (variant, shown) in enumerate(variants.items(), 1):
         figure = topic.draw(found, shown) if topic.is_by_variant else topic.draw(found)
         if figure is not None:
-            name, files = topic.name + (f"-{place}" if place > 1 else ""), rendered(figure)
-            is_large, figure = len(figure.axes) > _COLLECTED_PANELS, None
+            name = f"{topic.name}-{place}" if place > 1 else topic.name
+            files = rendered(figure)
+            is_large = len(figure.axes) > _COLLECTED_PANELS
+            del figure
             if is_large:
                 gc.collect()  # a figure is a web of cycles
             for kind, content in files.items():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -124,6 +125,9 @@ def aware_against_blind(found: Measurements) -> Figure | None:
     kept = [(*pair, ratio) for pair in twins if (ratio := found.ratio(everything, *pair))]
     if not kept:
         return None
+    if len({instance.program_class for instance in plan.instances}) > 1:
+        # Each class has the same targets, which an interval would take for further ones.
+        kept = [(aware, blind, evolve(r, low=None, high=None)) for aware, blind, r in kept]
     titles = [
         f"{plan.contenders[i].label.replace(', aware', '', 1)}\naware / blind {ratio_text(ratio)}"
         for i, _, ratio in kept

@@ -4,7 +4,7 @@ Many curves in one panel tangle. So each shows one rule's lines, the baseline's,
 """
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -127,21 +127,20 @@ def _query_scale(panel: Axes, end: int) -> None:
     panel.set_xlim(0, end)
 
 
-def _facets(plan: Plan, row: Row) -> Iterator[tuple[str, list[int]]]:
+def _facets(plan: Plan, row: Row) -> list[tuple[str, list[int]]]:
     """Each rule or learner with its contenders. The baseline is in every panel, so it has none."""
     found: dict[str, list[int]] = {}
     for index in [i for i in row.series if look(plan, i)["color"] != INK] or row.series:
         contender = plan.contenders[index]
-        found.setdefault(contender.stem if contender.is_learner else contender.name, []).append(
-            index
-        )
-    return iter(found.items())
+        name = contender.stem if contender.is_learner else contender.name
+        found.setdefault(name, []).append(index)
+    return list(found.items())
 
 
 def _draw(plan: Plan, rows: list[Row], across: str, up: str) -> Figure | None:
     if not rows:
         return None
-    facets = [list(_facets(plan, row)) for row in rows]
+    facets = [_facets(plan, row) for row in rows]
     most = max(map(len, facets))
     columns = math.ceil(most / math.ceil(most / _COLUMNS))
     lines = sum(math.ceil(len(each) / columns) for each in facets)

@@ -76,8 +76,10 @@ class Plane:
     @property
     def axes(self) -> str:
         across, up = (self._signature.names[axis] for axis in self._axes)
-        others = "; the other fields are as in the latest counterexample"
-        return f"across: {across}; up: {up}" + others * (len(self._signature) > 2)
+        text = f"across: {across}; up: {up}"
+        if len(self._signature) > 2:
+            text += "; the other fields are as in the latest counterexample"
+        return text
 
     @cached_property
     def _classes(self) -> dict[int, str]:

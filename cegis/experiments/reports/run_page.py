@@ -1,5 +1,6 @@
 """One run, round by round: as text, as a page, or as a picture of its Karnaugh maps or planes."""
 
+import math
 import os
 import textwrap
 from itertools import islice
@@ -87,7 +88,8 @@ def _picture(trace: Trace, source: str) -> bytes:
     maps = list(grid.frames())
     across = max(grid.width, 150)
     fitting = (_PICTURE_WIDTH + _GAP) // (across + _GAP)
-    columns = -(-len(maps) // -(-len(maps) // fitting))  # as even as the rows can be
+    rows = math.ceil(len(maps) / fitting)
+    columns = math.ceil(len(maps) / rows)  # as even as the rows can be
     letters = int(across / _CHARACTER)
     candidates = [_wrapped(step.candidate, letters) for step in chapter.steps]
     answers = [textwrap.wrap(s.answer, (across - grid.left + _GAP) // 7) for s in chapter.steps]

@@ -22,6 +22,8 @@ GUIDE: dict[str, Any] = {"color": "#777777", "linewidth": 0.7, "zorder": 1}
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#8C8C8C")
 _MARKERS = "os^DvPX<>*h"
 _COLUMNS = 3
+# The ticks in each decade, for an axis that spans fewer than so many decades.
+_TICKS = (0.65, (1, 1.5, 2, 3, 5, 7)), (1.1, (1, 2, 3, 5)), (2.2, (1, 2, 5)), (math.inf, (1,))
 _SETTINGS = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -101,7 +103,7 @@ def name_rows(axes: Sequence[Axes], labels: Sequence[str]) -> None:
     for panel in axes:
         spec = panel.get_subplotspec()
         is_first = spec is None or spec.is_first_col()
-        panel.set_yticks(range(len(labels)), [short(text, 48) * is_first for text in labels])
+        panel.set_yticks(range(len(labels)), [short(t, 48) if is_first else "" for t in labels])
         panel.set_ylim(len(labels) - 0.4, -0.6)
         panel.tick_params(axis="y", length=0)
         panel.grid(axis="x")
@@ -111,15 +113,7 @@ def log_ticks(axis: Axis) -> None:
     """Plain numbers on a logarithmic axis, as many as its span has room for."""
     low, high = sorted(axis.get_view_interval())
     decades = math.log10(high / low)
-    steps = (
-        (1, 1.5, 2, 3, 5, 7)
-        if decades < 0.65
-        else (1, 2, 3, 5)
-        if decades < 1.1
-        else (1, 2, 5)
-        if decades < 2.2
-        else (1,)
-    )
+    steps = next(steps for most, steps in _TICKS if decades < most)
     axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     axis.set_minor_locator(NullLocator())
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,g}"))

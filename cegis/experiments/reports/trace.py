@@ -132,10 +132,8 @@ def _in_words(round: Round[Answer]) -> str:
     anchor = signature.text(round.question.anchor)
     match answer:
         case Counterexample():
-            place = signature.text(round.point or 0)
-            return f"wrong at {place}" + (
-                f", with {len(answer.others)} more" if answer.others else ""
-            )
+            text = f"wrong at {signature.text(round.point or 0)}"
+            return f"{text}, with {len(answer.others)} more" if answer.others else text
         case NoneNearby():
             return "none nearby" if radius is None else f"none within {radius} of {anchor}"
         case Verified():

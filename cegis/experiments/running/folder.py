@@ -21,7 +21,7 @@ from cegis.experiments.design.instances import RESULTS_FILE, SETTINGS_FILE
 from cegis.experiments.design.plan import Plan, Run
 from cegis.experiments.running.assignments import Receipt
 from cegis.experiments.running.rows import COLUMNS, cell, row_of
-from cegis.experiments.running.stored import as_released, grid_of, stored_plan
+from cegis.experiments.running.stored import as_version_1, grid_of, stored_plan
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import JsonLinesWriter, StrPath, write_atomically
 
@@ -53,7 +53,8 @@ class Folder:
         try:
             plan = stored_plan(record, Path(path), jobs)
             plan = plan if baseline is None else evolve(plan, named_baseline=baseline)
-            folder, _ = cls(path, plan), plan.baseline
+            _ = plan.baseline  # refuses a wrong one
+            folder = cls(path, plan)
         except _DAMAGED as error:
             if isinstance(error, InputError):
                 raise
@@ -93,14 +94,14 @@ class Folder:
                 file, json.dumps(record | {"grid": grid_of(self.plan)}, indent=1) + "\n"
             )
         self.record = _read_record(file)
-        held, is_released = self.record["settings"], self.record["version"] == 1
+        held = self.record["settings"]
         for key in {**settings, **held}:
             if held.get(key) != settings.get(key) and key != "cegis":  # a later release goes on
                 change = _difference(key, held.get(key), settings.get(key))
                 cause = f"this folder holds a comparison with other settings ({change})"
                 raise InputError(f"{cause}; choose another folder", str(self.path))
-        if is_released:
-            self.plan = as_released(self.plan)
+        if self.record["version"] == 1:
+            self.plan = as_version_1(self.plan)
 
     def _index(self) -> None:
         with self._journal.open("rb") as file:

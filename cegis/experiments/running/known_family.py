@@ -9,7 +9,8 @@ from functools import cached_property
 
 from cegis.core.knowledge import Knowledge
 from cegis.core.program_class import Improvement, ProgramClass
-from cegis.experiments.design.candidates import MAX_LISTED_INPUTS, MAX_MEMBERS, Candidates
+from cegis.experiments.design.candidates import MAX_LISTED_INPUTS, Candidates
+from cegis.learning.concepts.concept_class import MAX_CONCEPTS
 from cegis.logic.programs import Program
 from cegis.runtime.budget import UNLIMITED, Budget
 from cegis.runtime.errors import CegisError
@@ -34,7 +35,7 @@ class KnownFamily(ProgramClass):
     def members(self) -> list[Program]:
         if (members := self._family.members()) is None:
             raise CegisError(
-                f"the family is too large to list: the limits are {MAX_MEMBERS:,} members, "
+                f"the family is too large to list: the limits are {MAX_CONCEPTS:,} members, "
                 f"and {MAX_LISTED_INPUTS} inputs for a built-in one"
             )
         return members
@@ -56,5 +57,6 @@ class KnownFamily(ProgramClass):
     ) -> Iterator[Improvement]:
         searcher = self._searcher
         if not searcher.contains(program):
-            yield Improvement(program := searcher.consistent(target, budget, None) or program)
+            program = searcher.consistent(target, budget, None) or program
+            yield Improvement(program)
         yield from searcher.minimize(target, program, budget)

@@ -16,6 +16,7 @@ from cegis.jobs.logs.file import read_log
 from cegis.jobs.logs.rounds import logged_queries
 from cegis.jobs.run.result import Result
 from cegis.jobs.synthesize import synthesize
+from cegis.learning.bounds import PROGRAM_CLASSES
 from cegis.logic.points import ones_of
 from cegis.logic.spec import Spec
 from cegis.oracles.spec_oracle import SpecOracle
@@ -24,7 +25,7 @@ from cegis.runtime.plugins import is_builtin
 
 Outcome = dict[str, Any]
 Curve = list[tuple[int, float]]  # (queries so far, value), where the value changes
-OPTIMUM_SECONDS = 2.0
+_OPTIMUM_SECONDS = 2.0
 _MAX_OPTIMUM_CONCEPTS = 300
 
 
@@ -49,7 +50,7 @@ def _synthesize(run: Run, spec: Spec, log: str) -> Outcome:
         spec,
         only=run.instance.outputs,
         program_class=kind,
-        width=options.width if kind in ("dnf", "cnf", "dl") else None,
+        width=options.width if kind in PROGRAM_CLASSES else None,
         max_size=options.max_size,
         minimize=options.minimize,
         **parts._asdict(),
@@ -114,7 +115,7 @@ def _class_for(run: Run) -> Any:
     is_bounded = (options.width, options.max_size) != (None, None)
     if instance.family is None or candidates is None:
         return kind
-    if is_bounded or not is_read or kind not in ("dnf", "cnf", "dl"):
+    if is_bounded or not is_read or kind not in PROGRAM_CLASSES:
         return kind
     candidates.members()  # listed once for each process, and not on a run's clock
     return KnownFamily(str(kind), candidates)
@@ -162,7 +163,8 @@ def curves(job: Job, log: str) -> dict[str, Curve]:
     concepts = None if job.instance.candidates is None else job.instance.candidates.listed()
     rule = job.contender.parts().rule
     rounds = (query.round(problem, rule) for query in logged_queries(read_log(log), problem))
-    alive, before = 0 if concepts is None else concepts.everything, 0
+    alive = 0 if concepts is None else concepts.everything  # the members that are not refuted
+    before = 0  # the points that were known a round earlier
     known, standing, error = [0.0], [alive.bit_count()], []
     for step in sets_of(rounds, problem, not job.contender.aware):
         points = sum(where.bit_count() for where in step.guess.values()) or 1
@@ -198,9 +200,9 @@ def _changes(steps: Iterable[tuple[int, float]]) -> Curve:
 def _optimum(job: Optimum) -> int | None:
     concepts = job.candidates.listed()
     if concepts is not None and len(concepts) <= _MAX_OPTIMUM_CONCEPTS:
-        with suppress(InputError):  # too large a game, or a rule that cannot finish it
+        with suppress(InputError):  # too large a game, or a rule that makes none
             rule, aware = job.contender.parts().rule, bool(job.contender.aware)
-            found = learning.complexity(concepts, rule=rule, aware=aware, timeout=OPTIMUM_SECONDS)
+            found = learning.complexity(concepts, rule=rule, aware=aware, timeout=_OPTIMUM_SECONDS)
             # The game counts counterexamples; a run also pays for the query that accepts.
             return None if found.value is None else found.value + 1
     return None

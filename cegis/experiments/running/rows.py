@@ -8,15 +8,8 @@ QUERY_KINDS = ("equivalence", "membership", "contrast", "proximity", "mistake", 
 COLUMNS = (
     *("spec", "output", "class", "rule", "aware", "seed", "status", "queries", "size", "seconds"),
     *("learner", "family", "inputs", "minimal", *QUERY_KINDS, "reason", "log"),
-    *(
-        "synthesizer",
-        "policy",
-        "examples",
-        "examples_per_answer",
-        "pairs",
-        "oracle_rule",
-        "fidelity",
-    ),
+    *("synthesizer", "policy", "examples", "examples_per_answer"),
+    *("pairs", "oracle_rule", "fidelity"),
 )
 
 
@@ -54,5 +47,13 @@ def cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula; an apostrophe keeps it text."""
     if isinstance(value, bool):
         return str(value).lower()
-    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
+    return f"'{value}" if isinstance(value, str) and _is_formula(value) else value
+
+
+def text_of(written: str) -> str:
+    """Without the apostrophe that `cell` adds."""
+    return written[1:] if written.startswith("'") and _is_formula(written[1:]) else written
+
+
+def _is_formula(text: str) -> bool:
+    return text.lstrip().startswith(("=", "+", "-", "@"))

@@ -14,11 +14,12 @@ from cegis.experiments.design.contenders import Contender
 from cegis.experiments.design.families import get_family, is_own
 from cegis.experiments.design.instances import MAX_OPTIMUM_INPUTS, RESULTS_FILE, Instance
 from cegis.experiments.design.plan import MAX_RUNS, Plan, SharedSettings
+from cegis.experiments.running.rows import text_of
 from cegis.runtime.errors import InputError
 from cegis.runtime.packing import pack
 from cegis.synthesis.policies import get_policy
 
-_RELEASED_POLICY = "one_anchor"  # the only one when folders had version 1
+_POLICY_OF_VERSION_1 = "one_anchor"  # there was no other
 _STORED_KEYS = {"game_name": "yardstick"}  # by attribute, where the format has another name
 _ATTRIBUTES = {key: attribute for attribute, key in _STORED_KEYS.items()}
 
@@ -58,20 +59,18 @@ def stored_plan(record: dict[str, Any], folder: Path, jobs: int) -> Plan:
     if not all(isinstance(r["settings"], dict) for r in settings["rule definitions"].values()):
         raise TypeError("rule definitions")
     labels = [contender.label for contender in plan.contenders]
-    if not 0 < index(plan.runs) <= MAX_RUNS or (plan.runs, labels) != (
-        settings["runs"],
-        settings["policies"],
-    ):
+    fits = plan.runs == settings["runs"] and labels == settings["policies"]
+    if not (fits and 0 < index(plan.runs) <= MAX_RUNS):
         raise ValueError("the grid does not fit the settings")
     return plan
 
 
-def as_released(plan: Plan) -> Plan:
+def as_version_1(plan: Plan) -> Plan:
     """A folder of version 1 goes on under the query policy that it began with."""
 
     def changed(contender: Contender) -> Contender:
-        parts = contender.parts()._replace(policy=get_policy(_RELEASED_POLICY))
-        return evolve(contender, policy=_RELEASED_POLICY, packed=pack(parts, parts))
+        parts = contender.parts()._replace(policy=get_policy(_POLICY_OF_VERSION_1))
+        return evolve(contender, policy=_POLICY_OF_VERSION_1, packed=pack(parts, parts))
 
     return evolve(plan, contenders=[c if c.is_learner else changed(c) for c in plan.contenders])
 
@@ -113,13 +112,13 @@ def _rows(path: Path, settings: dict[str, Any]) -> Iterator[dict[str, str]]:
     try:
         with path.open(newline="", encoding="utf-8-sig") as file:
             for count, cells in enumerate(csv.DictReader(file), 1):
-                row = {k: v[v[:2] in ("'=", "'+", "'-", "'@") :] for k, v in cells.items()}
+                row = {key: text_of(written) for key, written in cells.items()}
                 is_known = row["spec"] in names and row["class"] in kinds
                 is_placed = not row["log"] or row["log"].startswith(f"logs/{count - 1:05}-")
                 if not (is_known and is_placed and row["inputs"].isdecimal()):
                     raise ValueError
                 yield row
-    except (OSError, ValueError, LookupError, TypeError, csv.Error):
+    except (OSError, ValueError, LookupError, AttributeError, csv.Error):
         raise InputError(cause, str(path)) from None
     if count != settings["runs"]:
         raise InputError(cause, str(path))
@@ -132,7 +131,7 @@ def _contender(row: dict[str, str], label: str) -> Contender:
         name=row["rule"],
         aware=row["aware"].lower() == "true",
         synthesizer="default",
-        policy=_RELEASED_POLICY,
+        policy=_POLICY_OF_VERSION_1,
         certifies=label != row["rule"],
     )
 

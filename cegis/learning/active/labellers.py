@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Any, TextIO
+from typing import Any
 
 from cegis.core.questions import Question
 from cegis.learning.active.estimators import guarded
@@ -39,28 +39,26 @@ def answer_all(
             elif labeller is None:
                 session.tell(session.hidden[question.subject])
             else:
-                _ask_person(session, question, sys.stdin, sys.stderr)
+                _ask_person(session, question)
                 save()
     except Stopped as stop:
         session.stop(str(stop))
 
 
-def _ask_person(
-    session: LabellingSession, question: Question, answers: TextIO, prompts: TextIO
-) -> None:
+def _ask_person(session: LabellingSession, question: Question) -> None:
     row = session.row(question.subject)
     if isinstance(row, dict):
         row = "  ".join(f"{name}={'?' if value is None else value}" for name, value in row.items())
     known = f" ({', '.join(map(str, session.classes))})" if session.classes else ""
-    print(f"\nQuery {question.number}, row {question.subject + 1}: {row}", file=prompts)
-    print(f"Type its label{known}, nothing to pass it over, or quit.", file=prompts)
+    print(f"\nQuery {question.number}, row {question.subject + 1}: {row}", file=sys.stderr)
+    print(f"Type its label{known}, nothing to pass it over, or quit.", file=sys.stderr)
     while True:
-        print("> ", end="", file=prompts, flush=True)
-        line = run_interruptibly(answers.readline, lambda: None, question.budget)
+        print("> ", end="", file=sys.stderr, flush=True)
+        line = run_interruptibly(sys.stdin.readline, lambda: None, question.budget)
         if not line or line.strip().lower() == "quit":
             raise Stopped("the labeller stopped")
         try:
             session.tell(None if line.strip() in ("", "?") else line.strip())
             return
         except InputError as error:
-            print(error, file=prompts)
+            print(error, file=sys.stderr)

@@ -1,6 +1,6 @@
 """The names of the active strategies. Kept apart from their code, which needs NumPy."""
 
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError, check_name
 
 SCORED = ("least_confident", "margin", "entropy", "vote_entropy", "kl")
 STRATEGIES = ("random", *SCORED, "density", "expected_error", "stream", "synthesis")
@@ -14,11 +14,7 @@ _MAX_BETA = 100  # beyond it, densities underflow
 def check_strategy(
     strategy: str, known: tuple[str, ...], committee: int, beta: float | None
 ) -> None:
-    if strategy not in known:
-        raise InputError(
-            f"unknown strategy {strategy!r}{close_match(strategy, known)}; "
-            f"choose from {', '.join(known)}"
-        )
+    check_name("strategy", strategy, known)
     if not 2 <= committee <= _MAX_COMMITTEE:
         raise InputError(f"a committee has 2 to {_MAX_COMMITTEE} members, not {committee}")
     if beta is not None and strategy not in (*SCORED, "density", "variance"):

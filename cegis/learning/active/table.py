@@ -10,7 +10,7 @@ from attrs import frozen
 
 from cegis.formats.limits import check_limit
 from cegis.formats.reading import TABLE_FORMATS, format_by_extension, format_named
-from cegis.formats.tables.columns import Column
+from cegis.formats.tables.columns import Column, find_column
 from cegis.formats.tables.grid import Grid
 from cegis.formats.tables.measurements import MISSING, NO_VALUE, numbers_in
 from cegis.formats.tables.options import TableOptions
@@ -27,13 +27,15 @@ MAX_FEATURE_CELLS = 50_000_000  # 400 MB
 
 @frozen(eq=False)
 class PartlyLabelled:
-    """`features` has a standardised column for each number, and one of 0 or 1 for each category."""
+    """`features` has a standardised column for each number, and one of 0 or 1 for each category.
+
+    Identifiers and comments are no features, but `rows` has them, since a labeller may need them.
+    """
 
     rows: tuple[dict[str, Any], ...]  # by column name: a number, a text, or None if missing
     features: Floats
     labels: tuple[Any, ...]  # None where the cell is empty or `?`
     target: str
-    warnings: tuple[str, ...]
     _grid: Grid
     _column: Column
 
@@ -42,11 +44,13 @@ class PartlyLabelled:
         column, grid, suffix = self._column, self._grid, Path(path).suffix.lower()
         if suffix in (".xlsx", ".dmn"):
             raise InputError("the labelled table is written as .csv or .tsv", os.fspath(path))
-        point = "," if column.separator != "," and "," in "".join(column.cells) else "."
-        filled = [
-            cell if old is not None or new is None else _text(new, point)
-            for cell, old, new in zip(column.cells, self.labels, labels, strict=True)
-        ]
+        decimal_mark = "," if column.separator != "," and "," in "".join(column.cells) else "."
+        # A label that the column holds already must keep its spelling, or it would be a new class.
+        spellings = {old: old for old in self.labels if isinstance(old, str)}
+        filled = list(column.cells)
+        for row, (old, new) in enumerate(zip(self.labels, labels, strict=True)):
+            if old is None and new is not None:
+                filled[row] = spellings.get(new) or _text(new, decimal_mark)
         columns = {own.header: own.cells for own in grid.columns} | {column.header: filled}
         lines = [list(columns), *zip(*columns.values(), strict=True)]
         write_atomically(
@@ -76,9 +80,14 @@ def read_rows(
     check_limit(
         width * len(layout.inputs[0].cells), MAX_FEATURE_CELLS, "features in all rows", source
     )
-    rows = tuple(dict(zip(values, row, strict=True)) for row in zip(*values.values(), strict=True))
-    features, (label,) = np.hstack(list(map(_encoded, values.values()))), layout.outputs
-    return PartlyLabelled(rows, features, tuple(_values(label)), label.name, (), layout.grid, label)
+    features = np.hstack(list(map(_encoded, values.values())))
+    names = [column.name for column in layout.grid.columns]
+    ignored = {find_column(name, names, source) for name in options.ignore}
+    values |= {c.name: _values(c) for c in layout.annotations if c.name not in ignored}
+    shown = {name: values[name] for name in names if name in values}
+    rows = tuple(dict(zip(shown, row, strict=True)) for row in zip(*shown.values(), strict=True))
+    (label,) = layout.outputs
+    return PartlyLabelled(rows, features, tuple(_values(label)), label.name, layout.grid, label)
 
 
 def _values(column: Column) -> list[Any]:
@@ -106,9 +115,9 @@ def _encoded(values: Sequence[Any]) -> Floats:
     return np.nan_to_num(standard)[:, None]
 
 
-def _text(label: Any, point: str) -> str:
+def _text(label: Any, decimal_mark: str) -> str:
     """A spreadsheet would run some texts as formulas."""
     if not isinstance(label, str):
-        return str(label).replace(".", point)
+        return str(label).replace(".", decimal_mark)
     is_risky = len(label) > 1 and label[0] in "=+-@"
     return f"'{label}" if is_risky and number_of(label) is None else label

@@ -24,9 +24,8 @@ _DELTA = 0.1  # large enough for failures to be seen
 def littlestone() -> Finding:
     def holds(concepts: ConceptClass, _: Distance) -> bool:
         vc, tree, mistakes = (exact(concepts, model) for model in ("vcd", "ldim", "sd"))
-        return max(vc, mistakes) <= tree <= exact(concepts, "cegis_any") and 2**tree <= len(
-            concepts
-        )
+        counterexamples = exact(concepts, "cegis_any")
+        return max(vc, mistakes) <= tree <= counterexamples and 2**tree <= len(concepts)
 
     found, line = on_random_classes(holds), exact(concept_class("thresholds", n=16), "ldim")
     return Finding(f"{found.measured}; 16 thresholds have {line}", found.holds and line == 4)

@@ -8,17 +8,14 @@ from cegis.learning.concepts.concept_class import MAX_CONCEPTS, ConceptClass
 from cegis.learning.concepts.domain import Domain, TooLarge
 from cegis.logic.bitsets import cube_bits, cube_columns
 from cegis.logic.points import Cube
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError, check_name
 
 Listing = tuple[Domain, Iterable[int]]
 
 
 def concept_class(name: str, /, m: int | None = None, **parameters: int) -> ConceptClass:
     """A built-in class over `m` variables or dimensions, such as `("mdnf", 3, s=2, z=2)`."""
-    if name not in _CLASSES:
-        raise InputError(
-            f"unknown class {name!r}{close_match(name, CLASSES)}; choose from {', '.join(CLASSES)}"
-        )
+    check_name("class", name, CLASSES)
     accepted = inspect.signature(_CLASSES[name]).parameters
     given = parameters if m is None else {"m": m, **parameters}
     for key, value in given.items():

@@ -7,7 +7,7 @@ from numbers import Real
 
 from attrs import frozen
 
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError, check_name
 from cegis.runtime.plugins import load_attribute
 
 Coordinates = tuple[float, ...]
@@ -66,12 +66,8 @@ def _grid(side: int, dimensions: int) -> tuple[Coordinates, ...]:
 def get_distance(distance: str | Distance) -> Distance:
     """A built-in name, `module:attribute`, or a function of two tuples of coordinates."""
     if isinstance(distance, str) and ":" not in distance:
-        if distance not in _DISTANCES:
-            known = (*_DISTANCES, VERSION_SPACE)
-            raise InputError(
-                f"unknown distance {distance!r}{close_match(distance, known)}; "
-                f"choose from {', '.join(known)}, or give module:attribute"
-            )
+        known = (*_DISTANCES, VERSION_SPACE)
+        check_name("distance", distance, known, ", or give module:attribute")
         return _DISTANCES[distance]
     function = load_attribute(distance) if isinstance(distance, str) else distance
 

@@ -15,7 +15,7 @@ from cegis.learning.concepts.domain import Distance, TooLarge
 from cegis.learning.oracles.legal_replies import LegalReplies, LegalReply
 from cegis.logic.points import PointLike, to_point
 from cegis.runtime.budget import UNLIMITED, Budget
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError, check_name
 
 _NAMED_RULES: dict[str, Rule] = {
     "cegis_any": AnyMismatch(),
@@ -109,11 +109,7 @@ def make_game(
     budget: Budget = UNLIMITED,
 ) -> Game:
     """Check the settings against each other, and refuse a game that is too large to set up."""
-    if model not in QUERY_MODELS:
-        known = (*QUERY_MODELS, *DIMENSIONS)
-        raise InputError(
-            f"unknown model {model!r}{close_match(model, known)}; choose from {', '.join(known)}"
-        )
+    check_name("model", model, (*QUERY_MODELS, *DIMENSIONS))
     if not 0 <= epsilon < 1:
         raise InputError(f"epsilon must be at least 0 and below 1, not {epsilon}")
     if distance is not None and model not in ("min", "prox"):
@@ -138,11 +134,12 @@ def make_game(
 def _check_size(game: Game, rule: Rule | None) -> None:
     concepts = game.concepts
     count, points = len(concepts), len(concepts.domain)
-    replies, pairs = 4 * points if game.model.endswith("mq") else points * points, 0
+    replies = 4 * points if game.model.endswith("mq") else points * points
+    pairs = 0
     if game.model == "prox" and replies <= _MAX_REPLIES:
         replies *= len(game.replies.shells(0, concepts.everything))
     if rule is not None:
-        radii = 1 + len(concepts.domain.inputs or ()) * rule.uses_radius
+        radii = 1 + len(concepts.domain.inputs or ()) if rule.uses_radius else 1
         replies, pairs = radii * count * points, radii * points * points
     if replies > _MAX_REPLIES or replies * count > _MAX_BITS or pairs > _MAX_ORDERED_PAIRS:
         raise TooLarge(

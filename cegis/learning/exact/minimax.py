@@ -138,7 +138,9 @@ def _stalling(space: int, removals: set[int]) -> int:
     """The fewest questions that can leave one concept, if each removes one of these sets."""
     by_count, left = 0, space.bit_count()
     for count in sorted(map(int.bit_count, removals), reverse=True):
-        by_count, left = by_count + (left > 1), left - count
+        if left > 1:
+            by_count += 1
+        left -= count
     # A question must be asked if it alone removes some concept, unless that one is the last.
     once = twice = 0
     for removed in removals:

@@ -23,7 +23,7 @@ class Examples:
     inputs: tuple[str, ...]
     rows: tuple[tuple[int, bool], ...]  # (point, label)
     output: str = field(default="y0", kw_only=True)
-    warnings: tuple[str, ...] = field(default=(), kw_only=True)
+    notes: tuple[str, ...] = field(default=(), kw_only=True)  # on how a table was read
 
     @classmethod
     def of(cls, inputs: Sequence[str], rows: Sequence[tuple[PointLike, bool | int]]) -> "Examples":
@@ -36,6 +36,7 @@ def read_examples(path: StrPath, *, target: str | None = None) -> Examples:
     options = TableOptions(table="data", target=target)
     format = "tsv" if source.lower().endswith(".tsv") else "csv"
     table = observations_of(parse_layout(data, format, source, options), options, noisy=True)
+    notes = tuple(table.notes)
     names = [field.name for field in table.labels]
     table = observations_in_bits(table, names[:1], _THRESHOLDS)
     (output, labels), *others = table.labels.items()
@@ -44,4 +45,4 @@ def read_examples(path: StrPath, *, target: str | None = None) -> Examples:
         raise InputError(cause, source)
     pairs = zip(table.points(), labels, strict=True)
     rows = tuple((point, bool(label)) for point, label in pairs if label is not None)
-    return Examples(table.signature.bits, rows, output=output.name)
+    return Examples(table.signature.bits, rows, output=output.name, notes=notes)

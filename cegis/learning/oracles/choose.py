@@ -7,7 +7,7 @@ from cegis.learning.oracles.cube import CubeOracle
 from cegis.learning.oracles.finite import FiniteOracle
 from cegis.learning.oracles.legal_replies import LegalReplies
 from cegis.learning.oracles.oracle import CountingOracle, Ties
-from cegis.learning.oracles.real import BoxOracle, HalfspaceOracle
+from cegis.learning.oracles.real import BoxOracle, HalfspaceOracle, real_distance
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
 from cegis.runtime.errors import InputError
@@ -30,7 +30,7 @@ def oracle_for(
     if concepts is not None or not isinstance(target, Spec | Program | Box | Halfspace):
         raise InputError("give a Spec, Program, Box or Halfspace, or a concept with its `concepts`")
     if isinstance(target, Box):
-        return BoxOracle(target, str(distance or "l1"), ties=ties, seed=seed)
+        return BoxOracle(target, real_distance(distance), ties=ties, seed=seed)
     if distance not in (None, "l2" if isinstance(target, Halfspace) else "hamming"):
         raise InputError("a halfspace is measured by l2, and a Boolean function by hamming")
     if isinstance(target, Halfspace):

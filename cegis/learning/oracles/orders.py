@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 from attrs import frozen
 
 from cegis.core.rules.builtin import AnyMismatch, Hamming, RandomMismatch, Smallest
-from cegis.core.rules.rule import Query, Rule, admitted_region, better_region
+from cegis.core.rules.rule import Query, Rule, admitted_region, better_region, depends_on_history
 from cegis.learning.concepts.domain import Domain, get_distance
 from cegis.logic.points import ones_of
 from cegis.runtime.errors import InputError
@@ -20,6 +20,8 @@ class Ranking:
 
 def rule_rankings(rule: Rule, domain: Domain, anchor: int = 0) -> dict[int | None, Ranking]:
     """One order for each radius that a query may name; None is unlimited."""
+    if depends_on_history(rule):
+        raise InputError(f"the rule {rule.name} reads the history, and a game needs a fixed rule")
     if domain.inputs is None:
         return {None: _grid_ranking(rule, domain)}
     table = Table(domain.inputs, rows=(int(name, 2) for name in domain.names))
@@ -53,7 +55,7 @@ def _grid_ranking(rule: Rule, domain: Domain) -> Ranking:
     elif type(rule) is Hamming and rule.weights is None:
         l1, origin = get_distance("l1"), (0,) * len(domain.points[0])
         ordered = rule.ties == "smallest"
-        ranks = [(l1(point, origin), i * ordered) for i, point in enumerate(domain.points)]
+        ranks = [(l1(point, origin), i if ordered else 0) for i, point in enumerate(domain.points)]
     else:
         raise InputError(f"the rule {rule.name} needs a class whose points are bit strings")
     better = [[other for other in range(count) if ranks[other] < rank] for rank in ranks]

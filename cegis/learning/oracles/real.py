@@ -11,6 +11,12 @@ from cegis.learning.oracles.oracle import CountingOracle
 from cegis.runtime.errors import InputError
 
 
+def real_distance(given: object) -> str:
+    if given not in (None, "l1", "l2"):
+        raise InputError(f"the distance between real points is l1 or l2, not {given!r}")
+    return str(given or "l1")
+
+
 class _RealOracle(CountingOracle):
     def _point_name(self, point: Vector) -> list[float]:
         return [float(x) for x in point]
@@ -27,9 +33,8 @@ class BoxOracle(_RealOracle):
 
     def __init__(self, target: Box, distance: str = "l1", **options: Any) -> None:
         super().__init__(**options)
-        if distance not in ("l1", "l2"):
-            raise InputError(f"the distance between real points is l1 or l2, not {distance!r}")
-        self._box, self._power = target, 1 if distance == "l1" else 2
+        self._box = target
+        self._power = 1 if real_distance(distance) == "l1" else 2
 
     def _answer(self, question: Question) -> Reply:
         if question.kind not in ("membership", "contrast", "proximity"):

@@ -10,7 +10,7 @@ from cegis.core.questions import Question
 from cegis.learning.active.pairs import PairSpace
 from cegis.learning.active.pool import Pool
 from cegis.learning.active.program_queries import ProgramModel
-from cegis.learning.active.strategies import PASSIVE, SCORED, STRATEGIES, check_cost, check_strategy
+from cegis.learning.active.strategies import PASSIVE, STRATEGIES, check_cost, check_strategy
 from cegis.learning.active.version_space import VersionSpace
 from cegis.learning.bounds import check_class
 from cegis.learning.oracles.cube import CubeOracle, as_function
@@ -86,7 +86,7 @@ def learn_actively(
     run = conduct(play, "active", header, max_queries=max_queries, timeout=timeout, log=log)
     if not spec.signature.is_bits:
         notes.append("this learner works on the bits of the fields; `cegis synth` tests fields")
-    if strategy in SCORED[:3]:
+    if strategy in ("least_confident", "margin", "entropy"):
         notes.append("with two labels, least_confident, margin and entropy rank points alike")
     if strategy == "stream" and width is None and max_size is None:
         notes.append("in a class without bounds every point is uncertain: give a width or a size")

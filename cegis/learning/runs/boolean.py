@@ -21,6 +21,7 @@ from cegis.runtime.errors import InputError
 from cegis.solvers.choose import engine_for
 from cegis.solvers.table import Table
 
+_MAX_RANDOM_TERMS = 1000
 CLASS_OF = {
     "monotone_monomial": "monotone_monomials",
     "monomial_or_clause": "monomials_or_clauses",
@@ -32,7 +33,8 @@ CLASS_OF = {
 
 def boolean_run(settings: Settings) -> Play:
     given = _target(settings)
-    spec, text = as_function(given), str(given) if isinstance(given, Program) else given.source
+    spec = as_function(given)
+    text = str(given) if isinstance(given, Program) else given.source
     settings.size(len(spec.inputs))
     replies, index = _listing(settings, spec)
 
@@ -64,10 +66,10 @@ def boolean_run(settings: Settings) -> Play:
 
 
 def _learn(settings: Settings, oracle: CountingOracle, inputs: tuple[str, ...]) -> Program:
-    name, contrast = settings.learner, oracle.contrast
+    name = settings.learner
     if name == "decision_list":
         return self_directed.learn_decision_list(oracle, inputs)
-    ask: boolean.Contrast = contrast
+    ask: boolean.Contrast = oracle.contrast
     if settings.model == "prox":  # a parity that is not constant changes within one flip
         ask = boolean.by_proximity(oracle, range(1, 2 if name == "parity" else len(inputs) + 1))
     if name == "parity":
@@ -158,8 +160,7 @@ def _random_target(settings: Settings, inputs: tuple[str, ...], rng: Random) -> 
         bits = [1 << bit for bit in rng.sample(range(size), size)]
         rules = tuple((Cube(bit, bit & signs), bool(bit & mask)) for bit in bits)
         return DecisionList(inputs, rules, not rules[-1][1])
-    count, width = (
-        max(1, min(settings.parameters[key], most)) for key, most in (("s", 1000), ("z", size))
-    )
+    count = max(1, min(settings.parameters["s"], _MAX_RANDOM_TERMS))
+    width = max(1, min(settings.parameters["z"], size))
     masks = {sum(1 << bit for bit in rng.sample(range(size), width)) for _ in range(count)}
     return DNF(inputs, in_reading_order([Cube(bits, bits) for bits in masks], size))

@@ -13,7 +13,7 @@ from cegis.learning.runs.listed import listed_run
 from cegis.learning.runs.real import box_run, halfspace_run
 from cegis.learning.runs.result import LearningRun, Play, conduct
 from cegis.learning.runs.settings import Settings
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import InputError, check_name
 from cegis.runtime.files import StrPath
 
 
@@ -63,12 +63,7 @@ def learn(
     log: StrPath | None = None,
 ) -> LearningRun:
     """Learn `target`, or a seeded random member of the learner's class."""
-    if learner not in PAPER_LEARNERS:
-        known = tuple(PAPER_LEARNERS)
-        raise InputError(
-            f"unknown learner {learner!r}{close_match(learner, known)}; "
-            f"choose from {', '.join(known)}"
-        )
+    check_name("learner", learner, tuple(PAPER_LEARNERS))
     entry = PAPER_LEARNERS[learner]
     given = {
         "m": m,

@@ -58,12 +58,12 @@ def _target(settings: Settings, concepts: ConceptClass) -> int:
 def _learner(settings: Settings, concepts: ConceptClass) -> tuple[LegalReplies, _Learner]:
     if settings.learner == "vc_one":
         order = listed.PeelingOrder(concepts)
-        return LegalReplies(concepts, distance=order.distance), lambda oracle, _: order.learn(
-            oracle
-        )
+        replies = LegalReplies(concepts, distance=order.distance)
+        return replies, lambda oracle, _: order.learn(oracle)
     if settings.learner == "encoded":
         code = listed.Encoding.shortest(concepts)
-        return LegalReplies(concepts, contrast_set=code.contrast_set), lambda o, _: code.learn(o)
+        replies = LegalReplies(concepts, contrast_set=code.contrast_set)
+        return replies, lambda oracle, _: code.learn(oracle)
     game = make_game(
         concepts,
         "min" if settings.model == "sd" else settings.model,

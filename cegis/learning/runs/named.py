@@ -5,7 +5,7 @@ from cegis.learning.runs.learn import learn
 from cegis.learning.runs.result import LearningRun
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
-from cegis.runtime.errors import InputError, close_match
+from cegis.runtime.errors import check_name
 from cegis.runtime.files import StrPath
 
 _CONTRASTIVE = (
@@ -35,11 +35,7 @@ def run_learner(
     log: StrPath | None = None,
 ) -> LearningRun:
     """The class and its bounds matter to active learners alone: the paper's bring their own."""
-    if name not in LEARNERS:
-        raise InputError(
-            f"unknown learner {name!r}{close_match(name, LEARNERS)}; "
-            f"choose from {', '.join(LEARNERS)}"
-        )
+    check_name("learner", name, LEARNERS)
     learner, _, variant = name.partition("+")
     if name in _CONTRASTIVE:
         return learn(

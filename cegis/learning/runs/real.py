@@ -5,7 +5,7 @@ from fractions import Fraction
 from cegis.core.counter import QueryCounter
 from cegis.learning.concepts.shapes import Box, Halfspace, exact
 from cegis.learning.learners import geometry
-from cegis.learning.oracles.real import BoxOracle, HalfspaceOracle
+from cegis.learning.oracles.real import BoxOracle, HalfspaceOracle, real_distance
 from cegis.learning.runs.result import LearningRun, Play
 from cegis.learning.runs.settings import Settings
 from cegis.runtime.budget import Budget
@@ -22,9 +22,7 @@ def box_run(settings: Settings) -> Play:
     epsilon = DEFAULT_EPSILON if settings.epsilon is None else settings.epsilon
     if not _MIN_EPSILON <= epsilon < 1:
         raise InputError(f"epsilon must be at least {_MIN_EPSILON} and below 1, not {epsilon}")
-    distance = settings.distance or "l1"
-    if not isinstance(distance, str) or distance not in ("l1", "l2"):
-        raise InputError(f"the distance between real points is l1 or l2, not {distance!r}")
+    distance = real_distance(settings.distance)
 
     def play(counter: QueryCounter, budget: Budget) -> LearningRun:
         oracle = BoxOracle(target, distance, **settings.oracle_options(counter, budget))
