@@ -1,6 +1,6 @@
 """`diff` and `cases` on access lists, as whole processes.
 
-python benchmarks/review.py DATA_FOLDER [--section diff|scale|cases] [--match TEXT]
+python benchmarks/review.py DATA_FOLDER [--section diff|scale|wide|cases] [--match TEXT]
 
 Each list gets one to five random edits, and `verify` runs beside `diff` on the same pair. The
 mutants of the last section are made and run here, on the text of the list, with no help from
@@ -30,12 +30,12 @@ NARROW = [  # the widest first
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--section", action="append", choices=["diff", "scale", "cases"])
+    sections = {"diff": diffs, "scale": scale, "wide": wide, "cases": cases}
+    parser.add_argument("--section", action="append", choices=list(sections))
     parser.add_argument("--match", default="", help="only lists whose name holds this text")
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     paths = sorted(p for p in (args.folder / "data/rules").glob("*.csv") if args.match in p.name)
-    sections = {"diff": diffs, "scale": scale, "cases": cases}
     misses = []
     with tempfile.TemporaryDirectory() as folder:
         for name in args.section or sections:
@@ -141,6 +141,25 @@ def moved(row, copy):
         return f"{(int(first) + 7 * copy) % 256}.{rest}"
 
     return [shifted(row[0]), shifted(row[1]), *row[2:]]
+
+
+def wide(paths, folder, rng, columns=30):
+    """100 rules that each test five columns at random, so that nearly all of them overlap."""
+    header = [*(f"c{column}: 0..100" for column in range(columns)), "action"]
+    rows = []
+    for _ in range(100):
+        cells = ["any"] * columns
+        for column in rng.sample(range(columns), 5):
+            cells[column] = rng.choice(["<", ">="]) + str(rng.randrange(10, 91))
+        rows.append([*cells, rng.choice(["permit", "deny"])])
+    rows.append([*["any"] * columns, "deny"])
+    old = save(folder / "old.csv", header, rows)
+    new = save(folder / "new.csv", header, edited(rows, 5, rng))
+    print(f"100 rules over {columns} columns")
+    for job in (("diff", old, new), ("cases", old)):
+        report, seconds, megabytes = run(*job)
+        print(f"{job[0]:6}{seconds:8.2f} s{megabytes:6} MB  {report.get('status')}")
+    return []
 
 
 def cases(paths, folder, rng):
