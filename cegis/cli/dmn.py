@@ -1,4 +1,4 @@
-"""`verify` and `simplify` where a file is a DMN model."""
+"""`cegis simplify` of a DMN model, in place."""
 
 import json
 import sys
@@ -9,31 +9,14 @@ from typer import Exit
 
 from cegis.cli import shared as flags
 from cegis.cli.delivery import Delivery
-from cegis.cli.summary import counted, values_text
-from cegis.core.answers import Answer, Counterexample
+from cegis.cli.summary import counted
 from cegis.formats.dmn.selection import Selection
 from cegis.formats.saving import as_saved
 from cegis.formats.tables.options import TableOptions
 from cegis.jobs.simplify.dmn import TableChange, simplify_model
 from cegis.logic.names import quote
-from cegis.oracles.dmn_verdicts import ModelCheck
 from cegis.runtime.errors import InputError
 from cegis.runtime.files import write_atomically
-
-
-def amended(check: ModelCheck, answer: Answer, text: str, record: dict[str, Any]) -> str:
-    """The text of the answer with what it leaves open, which is also added to the record."""
-    caveats = check.caveats
-    if answer.status == "verified" and caveats.scope:
-        record["scope"] = "; ".join(filter(None, [record.get("scope"), caveats.scope]))
-        return f"{text} for {caveats.scope}"
-    if isinstance(answer, Counterexample) and check.beside:
-        record["beside"] = check.beside
-        text += f"\n  the two differ with {values_text(check.beside)}"
-    if isinstance(answer, Counterexample) and caveats.doubt:
-        record["doubt"] = caveats.doubt
-        text += f"\n  this input may be impossible, since {caveats.doubt}"
-    return text
 
 
 def simplify_file(

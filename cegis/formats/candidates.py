@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from attrs import frozen
 
 from cegis.formats.functions.naming import split_path
-from cegis.formats.program_text import parse_programs, parse_result, with_todays_names
+from cegis.formats.program_text import parse_programs, parse_result, result_texts, with_todays_names
 from cegis.formats.reading import (
     READ_FORMATS,
     TABLE_FORMATS,
@@ -63,6 +63,15 @@ class CandidateFile:
     def is_spec(self) -> bool:
         """Whether it is in the spec language, and declares its own inputs and outputs."""
         return self.format == "cegis" and bool(_SPEC_LINE.search(decode(self.data, self.source)))
+
+    def program_text(self) -> str:
+        """What it has in the spec language, if anything."""
+        if self.format not in ("cegis", "json"):
+            return ""
+        text = decode(self.data, self.source)
+        return (
+            text if self.format == "cegis" else " ".join(result_texts(text, self.source).values())
+        )
 
     def draft(self, spec: Spec, table: Mapping[str, Any]) -> "Draft | None":
         """Its rules, if it is a rule table. `table` holds the options given for the spec."""

@@ -13,7 +13,7 @@ from cegis.runtime.errors import InputError
 
 Node = Tree[Token] | Token
 T = TypeVar("T")
-_PACKAGE = Path(__file__).parent.parent
+_GRAMMARS = Path(__file__).parent / "grammars"
 
 
 @cache
@@ -22,9 +22,7 @@ def load_parser(name: str, **options: Any) -> Lark:
 
     Options go to Lark and are hashable.
     """
-    folder = _PACKAGE / "grammars"  # in a wheel
-    folder = folder if folder.is_dir() else _PACKAGE.parent / "grammars"
-    text = "\n".join((folder / f"{part}.lark").read_text("utf-8") for part in name.split("+"))
+    text = "\n".join((_GRAMMARS / f"{part}.lark").read_text("utf-8") for part in name.split("+"))
     if isinstance(options.get("start"), tuple):
         options["start"] = list(options["start"])
     return Lark(text, parser="lalr", **options)

@@ -68,8 +68,8 @@ def parse_programs(text: str, spec: Spec, *, source: str = "<program>") -> dict[
     return bits.joined_values(programs, spec, source)
 
 
-def parse_result(text: str, spec: Spec, source: str) -> dict[str, Program]:
-    """The programs in the output of `cegis synth --json`."""
+def result_texts(text: str, source: str) -> dict[str, str]:
+    """The text of each program in the output of `cegis synth --json`."""
     try:
         result = json.loads(text)
         if result["version"] != 1:
@@ -84,10 +84,15 @@ def parse_result(text: str, spec: Spec, source: str) -> dict[str, Program]:
     texts = {str(name): program for name, program in entries if isinstance(program, str)}
     if not texts:
         raise InputError("this result holds no program", source)
+    return texts
+
+
+def parse_result(result: str, spec: Spec, source: str) -> dict[str, Program]:
+    """The programs in the output of `cegis synth --json`."""
     from cegis.formats import bits
 
     programs: dict[str, Program] = {}
-    for name, text in texts.items():
+    for name, text in result_texts(result, source).items():
         if name not in spec.outputs and not bits.value_named(name, spec):
             raise InputError(f"the spec has no output {shown(name)}", source)
         try:

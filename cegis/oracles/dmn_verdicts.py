@@ -73,19 +73,32 @@ class ModelCheck:
                     return other
         except Stopped as stop:
             return Unknown(str(stop))
+        return self._may_be_equal(answer)
+
+    def counterexamples(self, candidate: Any, **query: Any) -> Iterator[Counterexample | Unknown]:
+        """As `Verifier.counterexamples`. The listing stops at outcomes that may be equal."""
+        with self._verifier_for(evolve(self._spec, format="cegis")) as verifier:
+            for answer in verifier.counterexamples(candidate, **query):
+                if isinstance(answer, Counterexample) and not self._is_sure(answer):
+                    answer = self._may_be_equal(answer)
+                yield answer
+                if isinstance(answer, Unknown):
+                    return
+        if self.caveats.undecided:
+            yield Unknown(self.caveats.undecided)
+
+    def _may_be_equal(self, answer: Counterexample) -> Unknown:
         name = _wrong_outputs(answer)[0]
         one, two = value_text(answer.expected[name]), value_text(answer.actual[name])
-        at = spec.signature.text(int(answer.point, 2))
+        at = self._spec.signature.text(int(answer.point, 2))
         return Unknown(f"at {at}, {quote(name)} is {one} or {two}, which may be equal")
 
     def _is_sure(self, answer: Counterexample) -> bool:
         """Whether some output is shown to differ, and is not merely written in two ways."""
         wrong, point = _wrong_outputs(answer), int(answer.point, 2)
         for name in wrong:
-            terms, values = (
-                self.caveats.terms.get(name, {}),
-                (answer.expected[name], answer.actual[name]),
-            )
+            terms = self.caveats.terms.get(name, {})
+            values = answer.expected[name], answer.actual[name]
             if (more := telling_apart(terms, *values, self._spec.signature, point)) is not None:
                 self.beside = more
                 return True

@@ -28,6 +28,7 @@ from cegis.solvers.engine import flipped_inputs
 if TYPE_CHECKING:  # they are slow to load
     from cegis.formats.functions.pairs import Pair
     from cegis.oracles.contrast.request import Search
+    from cegis.oracles.dmn_verdicts import ModelCheck
     from cegis.oracles.rewrites import Verdict
 
 T = TypeVar("T")
@@ -120,7 +121,9 @@ class Verifier:
         if needs_pair:
             return self._check_function(candidate, by_position, chosen, budget, asked)
         if _is_dmn(self.spec) or _is_dmn(candidate):
-            return self._check_dmn(candidate, by_position, chosen, budget, asked)
+            model, programs = self._model_check(candidate, by_position, chosen, budget)
+            answer: Verdict = model.check(programs, budget.remaining(), **asked)
+            return answer
         rng = self._rng if seed is None else Random(seed)
 
         def work(checker: EquivalenceChecker) -> Verified | Counterexample | NoneNearby:
@@ -143,16 +146,15 @@ class Verifier:
         pair = self._paired(candidate, by_position, budget)
         return pair if isinstance(pair, Unknown) else verdict(pair, check)
 
-    def _check_dmn(
-        self, candidate: Any, by_position: bool, rule: Rule, budget: Budget, asked: dict[str, Any]
-    ) -> "Verdict":
+    def _model_check(
+        self, candidate: Any, by_position: bool, rule: Rule, budget: Budget
+    ) -> "tuple[ModelCheck, Any]":
+        """For DMN on either side, with the candidate's programs."""
         from cegis.oracles.dmn_verdicts import ModelCheck, prepared
 
         self._turns.require_open()
         spec, draft, programs = prepared(self.spec, candidate, by_position)
-        model = ModelCheck(spec, draft, lambda spec: self._beside(spec, rule, budget))
-        answer: Verdict = model.check(programs, budget.remaining(), **asked)
-        return answer
+        return ModelCheck(spec, draft, lambda spec: self._beside(spec, rule, budget)), programs
 
     def counterexamples(
         self,
@@ -167,6 +169,7 @@ class Verifier:
     ) -> Iterator[Counterexample | Unknown]:
         """Every admitted counterexample, best first. A listing cut short ends in Unknown."""
         budget, query = self._turns.budget(timeout), self._query(anchor, radius)
+        asked: dict[str, Any] = {"anchor": anchor, "radius": radius, "fixed": fixed, "only": only}
         if self._needs_pair(candidate):
             from cegis.oracles.rewrites import confirmed
 
@@ -175,10 +178,11 @@ class Verifier:
                 yield pair
                 return
             with self._beside(pair.spec, self.rule, budget) as verifier:
-                listing = verifier.counterexamples(
-                    pair.candidate.stated, anchor=anchor, radius=radius, fixed=fixed, only=only
-                )
-                yield from confirmed(pair, listing)
+                yield from confirmed(pair, verifier.counterexamples(pair.candidate.stated, **asked))
+            return
+        if _is_dmn(self.spec) or _is_dmn(candidate):
+            model, programs = self._model_check(candidate, by_position, self.rule, budget)
+            yield from model.counterexamples(programs, **asked)
             return
         wanted = self._part(only).outputs
         functions = as_functions(candidate, self.spec, wanted, by_position=by_position)

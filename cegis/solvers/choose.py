@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from cegis.logic.formula import TRUE, Formula, variables, walk
 from cegis.logic.points import ones_of
 from cegis.runtime.budget import UNLIMITED, Budget
-from cegis.runtime.errors import InputError
+from cegis.runtime.errors import InputError, check_name
 from cegis.solvers.engine import Engine
 from cegis.solvers.table import MAX_TABLE_INPUTS, Table
 
@@ -16,8 +16,7 @@ _MAX_TABLE_BITS = 1 << 31  # over all nodes of the spec: 256 MiB
 
 
 def check_backend(backend: str) -> str:
-    if backend not in BACKENDS:
-        raise InputError(f"unknown back end {backend!r}; choose from {', '.join(BACKENDS)}")
+    check_name("back end", backend, BACKENDS)
     return backend
 
 

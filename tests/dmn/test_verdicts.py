@@ -76,6 +76,8 @@ def test_computed_outcomes(other, status, changes):
     old, new = specs(giving("total * 0.9"), giving(other))
     assert cegis.Verifier(old).check(new).status == status
     assert cegis.diff(old, new).status == changes
+    listed = next(cegis.Verifier(old).counterexamples(new), cegis.Verified())
+    assert listed.status == status
 
 
 def test_every_decision_is_compared(tmp_path):

@@ -24,3 +24,9 @@ def test_values_match_by_name(inputs, outputs):
     assert verifier.check(spec(inputs, outputs))
     answer = verifier.check(spec(inputs, outputs, at_b="mid"))
     assert (answer.inputs, answer.actual) == ({"k": "b"}, {"y": "mid"})
+
+
+def test_true_is_not_written_as_the_1_of_an_earlier_spec():
+    for no, yes in (("0", "1"), ("false", "true")):
+        result = cegis.synthesize(f"a == {yes}", inputs=f"a: {{{no}, {yes}, other}}")
+        assert str(result["y0"].program) == f"a == {yes}"

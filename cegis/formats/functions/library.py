@@ -166,6 +166,8 @@ class Library(Containers):
         if not is_plain((args[count:], named)):
             raise Unsupported(f"this call of {function.__name__} is not supported")
         lists = [self.items_of(arg) for arg in args[:count]]
+        if function is zip and named.get("strict") and len(set(map(len, lists))) > 1:
+            raise Unsupported("a strict zip of unequal lengths raises only if it is run to its end")
         result_type = function if function in (tuple, list) else View
         return self.structural(lambda: result_type(function(*lists, *args[count:], **named)))
 

@@ -42,9 +42,7 @@ class Loops(Expressions):
         if any(isinstance(arg, ast.Starred) for arg in node.args):
             args = self.spread(node.args)
         else:
-            is_consumed = any(target is function for function in (*_COLLECTING, enumerate, zip))
-            is_consumed |= isinstance(target, Method) and target.name == "join"
-            args = [self._argument(arg, is_consumed) for arg in node.args]
+            args = [self._argument(arg, target) for arg in node.args]
         keywords = self._keywords(node)
         self.line = node.lineno
         self.calling(node, target)
@@ -53,10 +51,13 @@ class Loops(Expressions):
     def calling(self, node: ast.Call, target: Any) -> None:
         """Told of each call, once its arguments are known."""
 
-    def _argument(self, node: ast.expr, is_consumed: bool) -> Value:
+    def _argument(self, node: ast.expr, target: Any) -> Value:
+        is_lazy = target is enumerate or target is zip  # so a generator may never reach its end
+        is_join = isinstance(target, Method) and target.name == "join"
+        is_consumed = is_join or any(target is function for function in _COLLECTING)
         if is_consumed and isinstance(node, ast.GeneratorExp):
             return self.comprehended(node)
-        return self.evaluate(node, is_iterated=is_consumed)
+        return self.evaluate(node, is_iterated=is_consumed or is_lazy)
 
     def _keywords(self, node: ast.Call) -> dict[str, Value]:
         if any(keyword.arg is None for keyword in node.keywords):

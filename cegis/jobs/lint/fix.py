@@ -63,7 +63,8 @@ def fix_file(
         return Fixed(file.table, deleted)
     warning = (
         f"{source}: some rules that do nothing stay, since the table would be read differently "
-        "without them; declare its columns' types in the header, or give --table rules"
+        "without them; declare its columns' types in the header, or give --table rules; "
+        "rules that a hit policy in the corner numbers must be deleted and renumbered by hand"
     )
     return Fixed(file.table, deleted, (warning,))
 

@@ -7,18 +7,23 @@ from contextlib import suppress
 from decimal import Decimal
 from functools import cached_property
 
-from attrs import frozen
+from attrs import field, frozen
 
 from cegis.logic.names import quote
 from cegis.logic.types.base import Type, Value, value_text
 from cegis.runtime.errors import InputError, close_match
 
 
+def _as_written(values: tuple[Value, ...]) -> object:
+    """Python takes 1 and True for equal, but they have different texts, and texts are cached."""
+    return values, tuple(isinstance(value, bool) for value in values)
+
+
 @frozen(cache_hash=True)
 class Enum(Type):
     """Names, or any other values, in the order of their declaration."""
 
-    values: tuple[Value, ...]
+    values: tuple[Value, ...] = field(eq=_as_written)
 
     @property
     def count(self) -> int:

@@ -1,8 +1,8 @@
 """What an answer means in terms of a table: its rows, its rules, and what it leaves open."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any
 
+from cegis.cli.verify.request import Record, Report
 from cegis.core.answers import Counterexample
 from cegis.formats.tables.observations import Observations
 from cegis.formats.tables.rule_table import RuleTable
@@ -13,51 +13,45 @@ from cegis.logic.names import quote
 from cegis.logic.spec import Spec
 from cegis.solvers.choose import engine_for
 
-Record = dict[str, Any]
 _ROWS_SHOWN = 5  # of those that one point stands for
 
 
-def with_origin(
-    answer: Counterexample, text: str, record: Record, spec: Spec, rules: RuleTable | None
-) -> str:
-    """Add the rules or rows behind a counterexample to the record, and to the text."""
-    point, tables = int(answer.point or "0", 2), {"spec": spec.table, "candidate": rules}
-    tables = {role: table for role, table in tables.items() if isinstance(table, RuleTable)}
+def add_origin(report: Report, answer: Counterexample, spec: Spec, rules: RuleTable | None) -> None:
+    """The rules or rows behind a counterexample."""
+    point = int(answer.point or "0", 2)
     if isinstance(spec.table, Observations):
-        record["rows"] = _observed_rows(spec.table, point)
-        for row in record["rows"]:
+        rows = report.record["rows"] = _observed_rows(spec.table, point)
+        for row in rows:
             cells = " ".join(f"{quote(name)}={cell}" for name, cell in row["cells"].items())
-            text += f"\n  {spec.source}:{row['line']}: {cells}"
+            report.add_line(f"{spec.source}:{row['line']}: {cells}")
+    sides = {"spec": spec.table, "candidate": rules}
+    tables = {role: table for role, table in sides.items() if isinstance(table, RuleTable)}
     for role, rule, line in deciding_rules(tables, spec, point):
-        record.setdefault("rules", {})[role] = rule
-        text += f"\n  {line}"
-    return text
+        report.record.setdefault("rules", {})[role] = rule
+        report.add_line(line)
 
 
-def with_scope(record: Record, spec: Spec) -> str:
-    """The verdict "verified", which says so if the table leaves the candidate some freedom."""
+def scope_of(spec: Spec, record: Record) -> str | None:
+    """The words after "verified" if the table leaves some freedom, which the record gets too."""
     table = spec.table
     if isinstance(table, Observations):
-        is_whole = len(set(table.points())) == 1 << len(spec.inputs) and all(
-            None not in codes for codes in table.labels.values()
-        )
-        if is_whole:
-            return "verified"
+        lists_all = len(set(table.points())) == 1 << len(spec.inputs)
+        if lists_all and all(None not in codes for codes in table.labels.values()):
+            return None
         record["scope"] = f"the {len(table.lines):,} rows that {spec.source} lists"
-        return f"verified on {record['scope']}; other inputs are left open"
+        return f"on {record['scope']}; other inputs are left open"
     if not isinstance(table, RuleTable):
-        return "verified"
+        return None
     fixed = all_of(table.care(index).formula for index in range(len(table.outputs)))
     if fixed is TRUE:
-        return "verified"
+        return None
     possible = table.signature.valid & box_formula(table.signature, table.domain)
     point = engine_for(spec.inputs).first(possible, ~fixed)
     if point is None:
-        return "verified"
+        return None
     record["scope"] = f"the inputs for which {spec.source} has an outcome"
     record["open"] = table.signature.values(point)
-    example = table.signature.text(point)
-    return f"verified on {record['scope']}; it leaves others open, such as {example}"
+    return f"on {record['scope']}; it leaves others open, such as {table.signature.text(point)}"
 
 
 def deciding_rules(

@@ -1,15 +1,15 @@
 """`cegis verify` where a side is a Python function: the lines that decide, and the inputs."""
 
 import math
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from attrs import evolve
 
-from cegis.cli.shared import Clock, warn
-from cegis.cli.table_answers import deciding_rules, with_scope
-from cegis.core.answers import Answer, Counterexample, Unknown, Verified
+from cegis.cli.shared import warn
+from cegis.cli.verify.request import Record, Report, Request
+from cegis.cli.verify.tables import deciding_rules, scope_of
+from cegis.core.answers import Counterexample, Unknown, Verified
 from cegis.formats.candidates import CandidateFile
 from cegis.formats.functions.pairs import Pair
 from cegis.formats.functions.reading import Reading
@@ -18,34 +18,27 @@ from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import candidate_draft
 from cegis.formats.tables.rule_table import RuleTable
 from cegis.logic.spec import Spec
-from cegis.oracles.forms import is_function
+from cegis.oracles.forms import is_function, program_text
 from cegis.oracles.rewrites import deciding_lines, pair_of, verdict
-from cegis.oracles.verifier import Verifier
 from cegis.runtime.budget import Stopped
+from cegis.runtime.errors import InputError
 
-Record = dict[str, Any]
 _ROLES = ("spec", "candidate")
 
 
-def verify(
-    sides: Sequence[tuple[Any, str | None]],
-    inputs: str | None,
-    table: Any,
-    settings: Mapping[str, Any],
-    query: Mapping[str, Any],
-    clock: Clock,
-) -> tuple[Answer, Record, list[str]]:
-    """The answer, its JSON, and the lines that follow it. Each side comes with its format."""
+def verify(request: Request) -> Report:
+    if request.by_position:
+        raise InputError("a function's parameters match by name, and never by position")
 
     def check(spec: Spec, programs: Any) -> Any:
-        with Verifier(spec, **settings) as verifier:
-            return verifier.check(programs, timeout=clock.remaining(), **query)
+        with request.verifier(spec) as verifier:
+            return verifier.check(programs, timeout=request.clock.remaining(), **request.query)
 
     try:
-        with clock.enforced():
-            pair = _read(sides, inputs, table)
+        with request.clock.enforced():
+            pair = _read(request)
     except Stopped as stop:
-        return Unknown(str(stop)), Unknown(str(stop)).to_json(), []
+        return request.report(Unknown(str(stop)))
     reading = next(origin for origin in pair.origins if isinstance(origin, Reading))
     warn([f"{reading.code.source} is read for {reading.scope}"], "note")
     warnings = list(pair.warnings)
@@ -55,31 +48,36 @@ def verify(
             warnings += [f"{origin.source}: {warning}" for warning in origin.warnings]
     warn(warnings)
     answer = verdict(pair, check)
-    record = answer.to_json() | {"scope": reading.scope}
+    report = request.report(answer)
+    report.record["scope"] = reading.scope
     if warnings:
-        record["warnings"] = warnings
-    lines = _explain(answer, record, pair) if isinstance(answer, Counterexample) else []
-    if isinstance(answer, Verified) and isinstance(pair.origins[0], RuleTable):
-        verdict_text = with_scope(record, evolve(pair.spec, table=pair.origins[0]))
-        lines = [verdict_text.removeprefix("verified ")] if verdict_text != "verified" else []
+        report.record["warnings"] = warnings
+    if isinstance(answer, Counterexample):
+        for line in _explain(answer, report.record, pair):
+            report.add_line(line)
+    elif isinstance(answer, Verified) and isinstance(pair.origins[0], RuleTable):
+        if scope := scope_of(evolve(pair.spec, table=pair.origins[0]), report.record):
+            report.add_line(scope)
     elif isinstance(answer, Verified) and pair.is_narrowed:
-        lines = [f"for {reading.scope}, as the candidate declares"]
-    return answer, record, lines
+        report.add_line(f"for {reading.scope}, as the candidate declares")
+    return report
 
 
-def _read(sides: Sequence[tuple[Any, str | None]], inputs: str | None, table: Any) -> Pair:
-    (spec, spec_format), (candidate, candidate_format) = sides
-    is_path = isinstance(candidate, str) and "\n" not in candidate
-    if not is_function(spec):
-        return pair_of(read_spec(spec, format=spec_format, **table), candidate, inputs=inputs)
-    if is_path and not is_function(candidate):
-        file = CandidateFile.read(candidate, candidate_format)
+def _read(request: Request) -> Pair:
+    path, inputs = request.candidate_file, request.inputs
+    table: Any = request.table
+    candidate: Any = path or program_text(request.program or "")
+    if not is_function(request.spec_file):
+        spec = read_spec(request.spec_file, format=request.spec_format, **table)
+        return pair_of(spec, candidate, inputs=inputs)
+    if path is not None and not is_function(path):
+        file = CandidateFile.read(path, request.candidate_format)
         if file.format in TABLE_FORMATS:
             draft = candidate_draft(file.data, file.format, file.source, table, as_rules=True)
-            return pair_of(spec, draft, inputs=inputs)
-        candidate = Path(candidate)
-    TableOptions(**table).refuse(list(table), "goes with a table", spec)
-    return pair_of(spec, candidate, inputs=inputs)
+            return pair_of(request.spec_file, draft, inputs=inputs)
+        candidate = Path(path)
+    TableOptions(**table).refuse(list(table), "goes with a table", request.spec_file)
+    return pair_of(request.spec_file, candidate, inputs=inputs)
 
 
 def _explain(answer: Counterexample, record: Record, pair: Pair) -> list[str]:
