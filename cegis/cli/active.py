@@ -125,7 +125,7 @@ def command(
         _refuse(unused | columns, "--srm fits a whole CSV or TSV table, and takes no --{}")
         with reading(clock, as_json):
             examples = read_examples(file, target=target)
-        flags.warn(examples.notes, "note")
+        flags.warn(examples.warnings, "note")
         options = bounds | _given(delta=delta, timeout=clock.remaining())
         found = minimize_risk(examples, program_class=program_class, **options)
         return _report_fit(found, examples.output, len(examples.rows), as_json)

@@ -28,7 +28,7 @@ USES_IT = "def f(x: int):\n    return x in T\n"
         ("def f(x: int):\n    return f'{x / 2:d}'", 2, "every value of x"),
         ("def f(x: int):\n    return '%(a)999999999s' % {'a': 1}", 2, "format"),
         ("def f(x: int):\n    for a in zip([1], [1, 2], strict=True): return a", 2, "strict zip"),
-        ("def f(x: int):\n    for a in zip(1 / d for d in (1, 0)): return a", 2, "generator"),
+        ("def f(x: int):\n    for a in zip(1 / d for d in (1, 0)): return a", 2, "not supported"),
         ("def f(x: int):\n    return sum(['a'], '')", 2, "cannot join"),
         ("import ipaddress\ndef f(x: int):\n    return ipaddress.ip_address(1)", 3, "IP addr"),
         (f"{USES_IT}T = (1,)\nT = (2,)", 2, "assigned again on line 4"),

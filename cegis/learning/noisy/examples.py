@@ -23,7 +23,7 @@ class Examples:
     inputs: tuple[str, ...]
     rows: tuple[tuple[int, bool], ...]  # (point, label)
     output: str = field(default="y0", kw_only=True)
-    notes: tuple[str, ...] = field(default=(), kw_only=True)  # on how a table was read
+    warnings: tuple[str, ...] = field(default=(), kw_only=True)  # on how a table was read
 
     @classmethod
     def of(cls, inputs: Sequence[str], rows: Sequence[tuple[PointLike, bool | int]]) -> "Examples":
@@ -45,4 +45,4 @@ def read_examples(path: StrPath, *, target: str | None = None) -> Examples:
         raise InputError(cause, source)
     pairs = zip(table.points(), labels, strict=True)
     rows = tuple((point, bool(label)) for point, label in pairs if label is not None)
-    return Examples(table.signature.bits, rows, output=output.name, notes=notes)
+    return Examples(table.signature.bits, rows, output=output.name, warnings=notes)
