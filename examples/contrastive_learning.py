@@ -17,7 +17,8 @@ print("1,000 variables:     ", run.status, dict(run.queries))
 def relevant_inputs(oracle: Oracle, inputs: tuple[str, ...]) -> list[str]:
     """A learner of your own, for an AND of inputs: the nearest positive to 0...0 names them."""
     nearest = oracle.contrast(0).point or 0
-    return [name for place, name in enumerate(reversed(inputs)) if nearest >> place & 1][::-1]
+    bits = format(nearest, f"0{len(inputs)}b")
+    return [name for name, bit in zip(inputs, bits, strict=True) if bit == "1"]
 
 
 alarm = parse_program("armed & door", ("armed", "test", "door", "window"))

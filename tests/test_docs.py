@@ -15,11 +15,21 @@ from tests.support import ROOT
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 # Installing and running this very suite are left to .ci/run.
 SET_UP = re.compile(r"^.*(pip install|-m venv|pytest).*$", re.MULTILINE)
-RELEASED = [
-    pytest.param(page, listed, id=f"{manual.parent.name}-{page}")
-    for manual in sorted((ROOT / "tests" / "stored").glob("release-*/manual.json"))
-    for page, listed in json.loads(manual.read_text()).items()
-]
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def released_pages():
+    """The pages of released manuals, less those whose blocks all run as part of a later page."""
+    later = [set(blocks(page)) for page in PAGES]
+    for manual in sorted(ROOT.glob("tests/stored/release-*/manual.json"), reverse=True):
+        for name, listed in json.loads(manual.read_text()).items():
+            own = {(kind, code) for kind, code in listed if kind in ("sh", "console", "python")}
+            if not any(own <= page for page in later):
+                later.append(own)
+                yield pytest.param(listed, id=f"{manual.parent.name}-{name}")
 
 
 @pytest.fixture
@@ -45,10 +55,6 @@ def run(tmp_path):
     return in_copy
 
 
-def blocks(page):
-    return re.findall(r"^```(\w+)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_page(run, page):
     for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
@@ -56,12 +62,9 @@ def test_page(run, page):
     run_blocks(run, blocks(page))
 
 
-@pytest.mark.parametrize(("name", "listed"), RELEASED)
-def test_released_page(run, name, listed):
-    released = [tuple(block) for block in listed]
-    if any(page.name == name and set(released) <= set(blocks(page)) for page in PAGES):
-        pytest.skip("today's page holds the same blocks, and test_page runs them")
-    run_blocks(run, released)
+@pytest.mark.parametrize("listed", list(released_pages()))
+def test_released_page(run, listed):
+    run_blocks(run, listed)
 
 
 def run_blocks(run, listed):
@@ -73,7 +76,8 @@ def run_blocks(run, listed):
             check_session(run, code)
         elif language == "python":
             program += code
-    run(sys.executable, "-c", program)
+    if program:
+        run(sys.executable, "-c", program)
 
 
 def check_session(run, session):
@@ -96,10 +100,11 @@ def test_example(run, path):
         "custom_rule.py": "aware: ",
         "custom_class.py": "aware: 3 of 4, minimal: True",
         "step_by_hand.py": "found a & b | c",
+        "compare_policies.py": "largest, aware      5/5",
+        "contrastive_learning.py": "['armed', 'door'] {'contrast': 1}",
+        "own_learner.py": "smallest, aware  Largest     5/5",
     }
-    output = run(sys.executable, f"examples/{path.name}")
-    assert output
-    assert expected.get(path.name, "") in output
+    assert expected[path.name] in run(sys.executable, f"examples/{path.name}")
 
 
 def test_the_manual_names_the_public_api():

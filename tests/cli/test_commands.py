@@ -1,10 +1,9 @@
-"""The command contract, through real processes."""
+"""The command contract: output, exit codes, signals and files."""
 
 import json
 import os
 import signal
 import subprocess
-import sys
 import time
 from random import Random
 
@@ -12,21 +11,16 @@ import pytest
 import z3
 
 import cegis
-from tests.support import ROOT, run_cegis
+from tests.support import CEGIS, ROOT, needs_posix, run_cegis, run_python, spawn_cegis
 
 ALARM = "specs/alarm.cegis"
-posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and /dev")
 
 
 def test_synth_json():
-    done = run_cegis("synth", ALARM, "--json")
-    result = json.loads(done.stdout)
-    assert (done.returncode, done.stderr, result["version"], result["status"]) == (
-        0,
-        "",
-        1,
-        "solved",
-    )
+    done = spawn_cegis("synth", ALARM, "--json")
+    result = done.json
+    assert (done.returncode, done.stderr) == (0, "")
+    assert (result["version"], result["status"]) == (1, "solved")
     (output,) = result["outputs"]
     assert (output["size"], output["minimal"], output["queries"]) == (2, True, result["queries"])
     names = {name: z3.Bool(name) for name in result["inputs"]}
@@ -57,7 +51,7 @@ def test_every_shipped_spec_and_what_is_printed_verifies(tmp_path, path):
 def test_a_bad_file_gives_one_message(tmp_path, name, text, message):
     if text is not None:
         (tmp_path / name).write_text(text)
-    done = run_cegis("synth", tmp_path / name, "--json")
+    done = spawn_cegis("synth", tmp_path / name, "--json")
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert message in done.stderr
 
@@ -88,25 +82,25 @@ def test_a_bad_file_gives_one_message(tmp_path, name, text, message):
     ],
 )
 def test_exit_codes(args, code, text):
-    done = run_cegis(*args)
+    done = spawn_cegis(*args)
     assert done.returncode == code, done.stderr
     assert text in done.stdout + done.stderr
     assert "Traceback" not in done.stderr
 
 
 def test_verify_json():
-    done = run_cegis(
+    done = spawn_cegis(
         "verify", ALARM, "--program", "0", "--rule", "hamming", "--anchor", "1000", "--json"
     )
     outputs = [{"name": "alarm", "expected": 1, "actual": 0}]
     wanted = {"status": "counterexample", "point": "1010", "distance": 1, "outputs": outputs}
-    assert json.loads(done.stdout) == {"version": 1, **wanted}
+    assert done.json == {"version": 1, **wanted}
 
 
 def test_standard_input_and_a_person():
-    piped = run_cegis("synth", "-", "--format", "pla", stdin=".i 2\n.o 1\n1- 1\n")
+    piped = spawn_cegis("synth", "-", "--format", "pla", stdin=".i 2\n.o 1\n1- 1\n")
     assert piped.stdout.startswith("y0 = x0\n")
-    asked = run_cegis("synth", "--ask", "--inputs", "a,b", stdin="10\nok\n")
+    asked = spawn_cegis("synth", "--ask", "--inputs", "a,b", stdin="10\nok\n")
     assert asked.stdout.startswith("y0 = ")
     assert asked.stderr.count("is this right?") == 2
 
@@ -123,18 +117,20 @@ def test_a_rule_from_an_entry_point(tmp_path, monkeypatch):
 
 def test_a_run_without_a_result_keeps_the_old_file(tmp_path):
     out = tmp_path / "out.pla"
-    assert run_cegis("synth", "specs/voter.cegis", "-o", out).returncode == 0
+    assert spawn_cegis("synth", "specs/voter.cegis", "-o", out).returncode == 0
     good = out.read_text()
     assert ".o 2" in good
-    assert run_cegis("synth", "specs/voter.cegis", "-o", out, "--max-queries", "5").returncode == 3
+    assert (
+        spawn_cegis("synth", "specs/voter.cegis", "-o", out, "--max-queries", "5").returncode == 3
+    )
     assert out.read_text() == good
 
 
-@posix
+@needs_posix
 def test_a_full_disk_and_a_closed_pipe(tmp_path):
     import resource
 
-    out, command = tmp_path / "out.cegis", [sys.executable, "-m", "cegis", "synth"]
+    out, command = tmp_path / "out.cegis", [*CEGIS, "synth"]
     for flag in ("-o", "--log"):
         out.write_text("good" if flag == "-o" else "")
         done = subprocess.run(
@@ -163,13 +159,13 @@ def hard_to_minimize(tmp_path):
     return path
 
 
-@posix
+@needs_posix
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_ctrl_c_writes_the_best_result_and_leaves_no_child(tmp_path, jobs):
     spec, log, out = hard_to_minimize(tmp_path), tmp_path / "log.jsonl", tmp_path / "out.cegis"
     flags = ["--class", "dl", "--jobs", str(jobs), "--log", log, "-o", out, "--json"]
     process = subprocess.Popen(
-        [sys.executable, "-m", "cegis", "synth", spec, *flags],
+        [*CEGIS, "synth", spec, *flags],
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
@@ -191,8 +187,8 @@ def test_ctrl_c_writes_the_best_result_and_leaves_no_child(tmp_path, jobs):
 
 def test_a_timeout_keeps_a_verified_program_and_its_bound(tmp_path):
     spec = hard_to_minimize(tmp_path)
-    done = run_cegis("synth", spec, "--class", "dl", "--only", "0", "--timeout", "5", "--json")
-    (output,) = json.loads(done.stdout)["outputs"]
+    done = spawn_cegis("synth", spec, "--class", "dl", "--only", "0", "--timeout", "5", "--json")
+    (output,) = done.json["outputs"]
     assert (done.returncode, output["status"], output["minimal"]) == (0, "solved", False)
     assert 0 < output["lower_bound"] < output["size"]
 
@@ -202,12 +198,12 @@ def test_help_loads_no_solver():
         "import sys, cegis.cli; cegis.cli.exit_code(lambda: cegis.cli.dispatch(['--help'])); "
         "assert not {'z3', 'pysat', 'lark', 'typer', 'numpy'} & set(sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+    assert "Usage: cegis" in run_python(script).stdout
 
 
-@posix
+@needs_posix
 def test_a_failed_write_still_prints_the_result():
-    done = run_cegis("synth", ALARM, "-o", "/dev/full")
+    done = spawn_cegis("synth", ALARM, "-o", "/dev/full")
     assert done.returncode == 2
     assert done.stdout.startswith("alarm = door & armed | window & armed")
 
@@ -216,7 +212,7 @@ def test_a_users_function_keeps_its_file_and_stays_off_stdout(tmp_path):
     source = "def noisy(a, b):\n    print('hello')\n    return a and b\n"
     (tmp_path / "mine.py").write_text(source)
     args = ["synth", "--oracle-function", "mine:noisy"]
-    assert json.loads(run_cegis(*args, "--json", cwd=tmp_path).stdout)["calls"] == 4
+    assert spawn_cegis(*args, "--json", cwd=tmp_path).json["calls"] == 4
     for flags in (["-o", "mine.py"], ["-o", "x.blif"], ["-o", "a.json", "--log", "a.json"]):
-        assert run_cegis(*args, *flags, cwd=tmp_path).returncode == 2
+        assert spawn_cegis(*args, *flags, cwd=tmp_path).returncode == 2
     assert (tmp_path / "mine.py").read_text() == source

@@ -5,7 +5,7 @@ from typer import Exit
 
 import cegis
 from cegis.cli.delivery import Delivery
-from tests.support import ROOT, run_cegis
+from tests.support import ROOT, spawn_cegis
 
 SPEC = cegis.read_spec(ROOT / "specs/approval.cegis")
 
@@ -56,9 +56,9 @@ def test_a_list_of_several_lines_reads_back(tmp_path):
 
 def test_the_flags(tmp_path):
     command = ["synth", ROOT / "specs/alarm.cegis", "--emit", "c", "-o", tmp_path / "alarm.h"]
-    assert run_cegis(*command, "--name", "ring").returncode == 0
+    assert spawn_cegis(*command, "--name", "ring").returncode == 0
     assert "static inline bool ring(" in (tmp_path / "alarm.h").read_text()
-    stale = run_cegis(*command, "--check")
+    stale = spawn_cegis(*command, "--check")
     assert stale.returncode == 1 and "+static inline bool cegis_alarm(" in stale.stderr
     with pytest.raises(cegis.InputError, match="give -o FILE"):
         Delivery.from_flags({"emit": "c", "check": True}, None)

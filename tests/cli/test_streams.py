@@ -9,13 +9,10 @@ import pytest
 
 import cegis
 from cegis.oracles.process import ProcessOracle, split_command
-from tests.support import ROOT
-
-posix = pytest.mark.skipif(os.name != "posix", reason="needs signals and a shell")
-CEGIS = [sys.executable, "-m", "cegis"]
+from tests.support import CEGIS, ROOT, needs_posix
 
 
-@posix
+@needs_posix
 def test_the_time_limit_ends_a_stalled_read_in_a_background_job():
     with subprocess.Popen(
         [*CEGIS, "verify", "-", "--program", "a", "--timeout", "0"],

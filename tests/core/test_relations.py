@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cegis
-from tests.core.brute import least_costs
+from tests.core.brute_force import least_costs
 
 PAIRS = list(product((0, 1), repeat=2))
 # For each of the four inputs, the pairs of output values that are allowed there.

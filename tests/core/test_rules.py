@@ -13,7 +13,7 @@ from cegis.core.rules.rule import Query, certified_region
 from cegis.core.rules.search import best_point, descend
 from cegis.logic.counting import count_if_easy
 from cegis.solvers.choose import engine_for
-from tests.core.brute import any_table, mismatches, spec_of
+from tests.core.brute_force import any_table, mismatches, spec_of
 from tests.support import points_of
 
 INPUTS = tuple("abcd")

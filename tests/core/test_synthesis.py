@@ -1,6 +1,5 @@
 """Whole runs against brute force: with explicit and symbolic knowledge, aware and blind."""
 
-import json
 from contextlib import nullcontext
 from itertools import pairwise
 from unittest.mock import patch
@@ -12,8 +11,8 @@ from hypothesis import strategies as st
 import cegis
 from cegis.core.knowledge import Knowledge
 from cegis.solvers.sat_engine import SatEngine
-from tests.core.brute import any_table, labels_of, least_cost, mismatches, spec_of
-from tests.support import ROOT
+from tests.core.brute_force import any_table, labels_of, least_cost, mismatches, spec_of
+from tests.support import ROOT, queries_in
 
 RULES = ["smallest", "hamming", "proximity", "random", "any"]
 CLASSES = ["dnf", "cnf", "dl"]
@@ -96,7 +95,7 @@ def test_each_round_is_sound_and_makes_progress(
     with knowledge_held(symbolic), patch.object(Knowledge, "certify", checked_certify):
         options = {"program_class": kind, "width": width, "max_size": max_size, "rule": rule}
         result = cegis.synthesize(spec, minimize=False, log=log, **options)
-    queries = [r for r in map(json.loads, log.read_text().splitlines()) if r["event"] == "query"]
+    queries = queries_in(log)
     assert [query["number"] for query in queries] == list(range(1, result.queries + 1))
     for before, after in pairwise(queries):
         if after["answer"]["status"] == "counterexample" and not symbolic:  # else it is not counted

@@ -38,7 +38,7 @@ def test_every_call_is_counted_under_its_kind(tmp_path):
         oracles=f"{tmp_path}/own_protocol.py:service",
         seeds=1,
     )
-    made = compare(experiment, tmp_path / "out")
+    made = compare(experiment, tmp_path / "out", report=False)
     rows = {row["learner"]: row for row in made.rows()}
     assert {row["status"] for row in rows.values()} == {"solved"} and len(rows) == 8
     assert rows["membership"]["membership"] == 16

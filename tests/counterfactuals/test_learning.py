@@ -1,6 +1,5 @@
 """Learning from counterfactuals, against brute force."""
 
-import json
 from random import Random
 
 import numpy as np
@@ -23,7 +22,7 @@ from tests.counterfactuals.targets import (
     random_tree,
     service,
 )
-from tests.support import run_cegis
+from tests.support import spawn_cegis
 
 WEIGHTS = {"x": 0.5, "y": 7, "member": 2}
 PROMISES = {
@@ -201,9 +200,9 @@ def test_the_command_marks_a_guess(tmp_path):
     )
     command = ["synth", "--oracle-counterfactual", f"{tmp_path}/service.py:explain"]
     command += ["--inputs", "age: 0..120", "--outputs", "kind: {minor, adult}"]
-    (found,) = json.loads(run_cegis(*command, "--json").stdout)["outputs"]
+    (found,) = spawn_cegis(*command, "--json").json["outputs"]
     assert (found["status"], found["size"], found["queries"]) == ("solved", 1, 2)
-    stopped = run_cegis(*command, "--max-queries", "1", "--emit", "python")
+    stopped = spawn_cegis(*command, "--max-queries", "1", "--emit", "python")
     assert (
         stopped.returncode == 3
         and "kind is a guess that is certified on at least 15.7%" in stopped.stdout

@@ -1,7 +1,5 @@
 """Fitted models, against their own `predict` on every point of a grid."""
 
-import shutil
-import subprocess
 from importlib import import_module
 from itertools import product
 
@@ -13,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import cegis
 from cegis.runtime.budget import Stopped
+from tests.support import run_tool
 
 GRID = np.array(list(product(range(9), np.arange(6) / 10, range(5))))
 INPUTS = "a: 0..8 b: 0.0..0.5 c: 0..4"
@@ -92,15 +91,11 @@ def test_a_tree_is_a_spec_whose_code_and_table_agree_with_it_at_every_threshold(
     exec(cegis.emit("python", spec, result.programs), code)
     assert [code["y0"](*row) for row in rows] == model.predict(rows).tolist()
     calls = "".join('printf("%d", cegis_y0({}, {}, {}));'.format(*map(float, r)) for r in rows[::7])
-    source = (
-        cegis.emit("c", spec, result.programs) + f"#include <stdio.h>\nint main() {{ {calls} }}"
-    )
-    if shutil.which("cc"):
-        subprocess.run(
-            ["cc", "-xc", "-", "-o", tmp_path / "run"], input=source, text=True, check=True
-        )
-        printed = subprocess.check_output([tmp_path / "run"], text=True)
-        assert list(map(int, printed)) == model.predict(rows[::7]).tolist()
+    main = f"#include <stdio.h>\nint main() {{ {calls} }}"
+    (tmp_path / "main.c").write_text(cegis.emit("c", spec, result.programs) + main)
+    run_tool("cc", "main.c", "-o", "main", cwd=tmp_path)
+    printed = run_tool("./main", cwd=tmp_path).stdout
+    assert list(map(int, printed)) == model.predict(rows[::7]).tolist()
 
 
 def test_rows_and_names_of_pandas():

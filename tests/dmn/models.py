@@ -1,6 +1,5 @@
 """DMN text for tests, and a plain interpreter of random tables that shares no code with cegis."""
 
-import json
 from itertools import product
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -62,7 +61,7 @@ def run(folder, command, *texts, flags=()):
     for path, text in zip(paths, texts, strict=True):
         path.write_text(text)
     done = run_cegis(command, *map(str, paths), "--json", *flags)
-    return done.returncode, json.loads(done.stdout) if done.stdout else done.stderr
+    return done.returncode, done.json if done.stdout else done.stderr
 
 
 def assert_valid(text):

@@ -2,16 +2,11 @@
 
 import csv
 import subprocess
-import sys
 import time
-from contextlib import chdir, redirect_stderr, redirect_stdout
-from io import StringIO
 
 import psutil
 
-from cegis import cli
-from cegis.cli.exits import exit_code
-from tests.support import ROOT
+from tests.support import CEGIS, ROOT
 
 RULES = """
 import os
@@ -66,16 +61,8 @@ def read_rows(folder, *, without=()):
     return [{key: value for key, value in row.items() if key not in without} for row in rows]
 
 
-def call_cegis(folder, *args):
-    """The command, without the half second that a process takes to start."""
-    out, errors = StringIO(), StringIO()
-    with chdir(folder), redirect_stdout(out), redirect_stderr(errors):
-        code = exit_code(lambda: cli.dispatch(list(map(str, args))))
-    return subprocess.CompletedProcess(args, code, out.getvalue(), errors.getvalue())
-
-
 def start_compare(*args):
-    command = [sys.executable, "-m", "cegis", "compare", *map(str, args)]
+    command = [*CEGIS, "compare", *map(str, args)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return psutil.Popen(command, cwd=ROOT, text=True, **pipes)
 

@@ -1,6 +1,5 @@
 """Families, synthesizers, query policies and baselines as parts of a grid."""
 
-import json
 import math
 import pickle
 import statistics
@@ -16,8 +15,8 @@ from cegis.experiments.design.families import get_family
 from cegis.experiments.design.family import target_of
 from cegis.experiments.design.plan import Plan
 from cegis.learning.concepts.domain import input_names
-from tests.experiments.helpers import call_cegis, read_rows
-from tests.support import ROOT, points_of
+from tests.experiments.helpers import read_rows
+from tests.support import ROOT, points_of, run_cegis
 
 OWN = ROOT / "examples/own_learner.py"
 SYNTHESIZERS = ["default", "consistent", "occam", "halving"]
@@ -209,7 +208,7 @@ def test_a_learner_on_a_relation_names_no_flag_that_compare_lacks(tmp_path):
 def test_richer_answers_and_a_straying_oracle_are_what_a_single_synthesis_gives(tmp_path):
     flags = "--family dnf --sizes 6 --rules smallest --modes aware --seeds 1 --no-report --json"
     flags += " --examples 1,3 --pairs --oracle-rule hamming --fidelity 1,0.5 --baseline fidelity=1"
-    done = call_cegis(tmp_path, "compare", *flags.split())
+    done = run_cegis("compare", *flags.split(), cwd=tmp_path)
     rows, spec = read_rows(tmp_path / "comparison"), target_of(get_family("dnf"), 6, 0)
     assert len({(r["examples_per_answer"], r["pairs"], r["fidelity"]) for r in rows}) == 8
     for row in rows:
@@ -223,7 +222,7 @@ def test_richer_answers_and_a_straying_oracle_are_what_a_single_synthesis_gives(
         )
         assert row["status"] == "solved"
         assert (int(row["queries"]), int(row["examples"])) == (alone.queries, alone.examples)
-    faithful, straying = json.loads(done.stdout)["sections"][0]["lines"][-2:]
+    faithful, straying = done.json["sections"][0]["lines"][-2:]
     assert straying["mean_examples"] == alone.examples > alone.queries
     assert straying["against_baseline"]["value"] == pytest.approx(
         alone.queries / faithful["median"]

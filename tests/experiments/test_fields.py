@@ -11,6 +11,7 @@ from cegis import InputError
 from cegis.experiments import Experiment, compare, report_run
 from cegis.experiments.design.families import get_family
 from cegis.experiments.design.family import target_of
+from tests.support import queries_in
 
 SVG = "{http://www.w3.org/2000/svg}"
 POLICY = """inputs age: 10..29 amount: -5..10
@@ -53,14 +54,10 @@ def test_a_typed_spec_has_rows_and_curves_under_other_synthesizers_too(tmp_path)
     ] * 3
     assert "needs an output that is bool" in learner["reason"]
     curves = json.loads((tmp_path / "runs.jsonl").read_text().splitlines()[0])["curves"]
-    first = next(r for r in queries_in(tmp_path / rows[0]["log"]))
+    first = queries_in(tmp_path / rows[0]["log"])[0]
     assert first["candidate"] == {"d": "approve"}
     assert curves["error"][0] == [0, pytest.approx(1 - 12 * 7 / len(POINTS))]
     assert (curves["error"][-1][1], curves["known"][-1][1]) == (0, 1)
-
-
-def queries_in(log):
-    return [r for r in map(json.loads, log.read_text().splitlines()) if r["event"] == "query"]
 
 
 def under(group, kind):

@@ -7,8 +7,8 @@ import pytest
 
 from cegis import InputError
 from cegis.experiments import Experiment, compare, report_comparison
-from tests.experiments.helpers import call_cegis, read_rows
-from tests.support import ROOT
+from tests.experiments.helpers import read_rows
+from tests.support import ROOT, run_cegis
 
 STORED = ROOT / "tests/stored"
 
@@ -39,7 +39,7 @@ def test_a_folder_of_the_first_release_resumes_under_its_own_policy(tmp_path):
 
 def test_a_folder_is_drawn_again_from_itself_alone(stored):
     before = {name: (stored / name).read_bytes() for name in ("runs.jsonl", "results.csv")}
-    done = call_cegis(stored, "report", ".", "--baseline", "smallest,blind")
+    done = run_cegis("report", ".", "--baseline", "smallest,blind", cwd=stored)
     assert done.returncode == 0 and "ratio to smallest, blind" in done.stdout
     assert "ratio to smallest, blind" in (stored / "report.html").read_text()
     assert "\\toprule" in (stored / "tables.tex").read_text()

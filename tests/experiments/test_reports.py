@@ -12,8 +12,8 @@ import cegis
 from cegis import InputError
 from cegis.experiments import Experiment, compare, report_comparison, report_run
 from cegis.logic.types import Number
-from tests.experiments.helpers import call_cegis, read_rows, write_rules
-from tests.support import ROOT
+from tests.experiments.helpers import read_rows, write_rules
+from tests.support import ROOT, queries_in, records_in, run_cegis
 
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(2)> $\\frac$ [/b]"
 SVG = "{http://www.w3.org/2000/svg}"
@@ -142,7 +142,7 @@ def test_a_map_shows_exactly_what_the_answer_certified(tmp_path, rule, blind):
     log = tmp_path / "run.jsonl"
     cegis.synthesize(cegis.read_spec(ALARM), rule=rule, blind=blind, log=log)
     report_run(log, tmp_path / "run.svg")
-    queries = [r for r in map(json.loads, log.read_text().splitlines()) if r["event"] == "query"]
+    queries = queries_in(log)
     care = {point for point in range(16) if point & 3 != 3}
 
     def rank(point):
@@ -167,10 +167,10 @@ def test_a_map_shows_exactly_what_the_answer_certified(tmp_path, rule, blind):
 def test_the_command_prints_the_rounds_and_never_loads_a_logged_rule(tmp_path):
     rules, log = write_rules(tmp_path, "logged_rules"), tmp_path / "run.jsonl"
     assert cegis.synthesize(cegis.read_spec(ALARM), rule=f"{rules}:Slow", log=log)
-    plain = call_cegis(tmp_path, "report", log)
+    plain = run_cegis("report", log, cwd=tmp_path)
     assert plain.returncode == 0 and "wrong at 0110" in plain.stdout and "--rule" in plain.stderr
     assert "<rect" not in (tmp_path / "run.html").read_text()
-    assert call_cegis(tmp_path, "report", log, "--rule", f"{rules}:Slow").returncode == 0
+    assert run_cegis("report", log, "--rule", f"{rules}:Slow", cwd=tmp_path).returncode == 0
     assert "<rect" in (tmp_path / "run.html").read_text()
     with pytest.raises(InputError, match="not hamming"):
         report_run(log, tmp_path / "run.html", rule="hamming")
@@ -192,7 +192,7 @@ def test_every_shipped_spec_has_a_page(tmp_path, spec):
 def test_a_damaged_log_is_refused_with_its_cause_or_shown(tmp_path):
     log, out = tmp_path / "run.jsonl", tmp_path / "run.html"
     cegis.synthesize(cegis.read_spec(ALARM), log=log)
-    records, refused = [json.loads(line) for line in log.read_text().splitlines()], 0
+    records, refused = records_in(log), 0
     for index, record in enumerate(records):
         for key in record:
             for value in (None, 7, "x", [], {}, [[]], {"alarm": 1}):

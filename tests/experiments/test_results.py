@@ -1,6 +1,5 @@
 """Rows, curves and summaries, against single runs and brute force."""
 
-import json
 import statistics
 from itertools import combinations
 
@@ -14,7 +13,7 @@ from cegis.experiments.design.candidates import Candidates
 from cegis.experiments.design.families import get_family
 from cegis.experiments.design.family import target_of
 from tests.experiments.helpers import read_rows
-from tests.support import ROOT, points_of
+from tests.support import ROOT, points_of, queries_in, records_in
 
 ADDER = ROOT / "specs/full_adder.cegis"
 FAMILY = "monotone_dnf:terms=1,width=3"  # 14 monomials at four inputs, if narrower ones count
@@ -59,8 +58,7 @@ def test_a_kept_log_replays_against_its_spec(comparison):
 def test_each_kind_of_query_is_counted_apart(comparison):
     rows = [row for row in comparison.rows() if row["learner"]]
     for row in rows:
-        lines = (comparison.folder / row["log"]).read_text().splitlines()
-        kinds = [json.loads(line).get("kind") for line in lines]
+        kinds = [record.get("kind") for record in records_in(comparison.folder / row["log"])]
         assert (row["membership"], row["contrast"]) == tuple(
             map(kinds.count, ("membership", "contrast"))
         )
@@ -91,15 +89,13 @@ def test_the_summary_agrees_with_the_rows_and_with_known_optima(comparison):
 def test_curves_match_brute_force(comparison):
     masks = [sum(bits) for k in (1, 2, 3) for bits in combinations((1, 2, 4, 8), k)]
     monomials = [{point for point in range(16) if point & mask == mask} for mask in masks]
-    lines = (comparison.folder / "runs.jsonl").read_text().splitlines()
-    curves = {record.get("log"): record["curves"] for record in map(json.loads, lines)}
+    curves = {run.get("log"): run["curves"] for run in records_in(comparison.folder / "runs.jsonl")}
     rows = [r for r in comparison.rows() if (r["family"], r["rule"]) == (FAMILY, "smallest")]
     assert len(rows) == 6
     for row in rows:
         spec = target_of(get_family(FAMILY), 4, row["seed"])
         target, known = points_of(spec.requires(True), spec.inputs), set()
-        records = map(json.loads, (comparison.folder / row["log"]).read_text().splitlines())
-        for count, query in enumerate((r for r in records if r["event"] == "query"), 1):
+        for count, query in enumerate(queries_in(comparison.folder / row["log"]), 1):
 
             def value(name, at, drawn=curves[row["log"]]):
                 return [value for queries, value in drawn[name] if queries <= at][-1]

@@ -1,7 +1,6 @@
 """However the runs are carried out, and whatever is killed on the way, the rows are the same."""
 
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -14,7 +13,6 @@ from cegis import CegisError, InputError
 from cegis.core.rules.registry import get_rule
 from cegis.experiments import Experiment, compare
 from tests.experiments.helpers import (
-    call_cegis,
     finished,
     has_ended,
     read_rows,
@@ -22,7 +20,7 @@ from tests.experiments.helpers import (
     wait_until,
     write_rules,
 )
-from tests.support import ROOT
+from tests.support import ROOT, needs_posix, run_cegis
 
 RUNS = 24
 
@@ -41,7 +39,7 @@ def grid(rules):
 @pytest.fixture(scope="module")
 def serial(grid, tmp_path_factory):
     out = tmp_path_factory.mktemp("serial")
-    assert call_cegis(ROOT, "compare", *grid, "--out", out).returncode == 0
+    assert run_cegis("compare", *grid, "--out", out).returncode == 0
     rows = read_rows(out, without=["seconds"])
     assert [row["status"] for row in rows] == ["solved"] * RUNS
     return rows
@@ -57,7 +55,7 @@ def test_two_jobs_give_the_serial_rows_though_a_worker_is_killed(grid, serial, t
     assert read_rows(tmp_path, without=["seconds"]) == serial
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+@needs_posix
 @pytest.mark.parametrize("how", ["SIGKILL", "SIGINT"])
 def test_a_stopped_comparison_resumes_and_repeats_nothing(grid, serial, tmp_path, how):
     driver = start_compare(*grid, "--out", tmp_path)
@@ -73,8 +71,8 @@ def test_a_stopped_comparison_resumes_and_repeats_nothing(grid, serial, tmp_path
         assert len(read_rows(tmp_path)) >= 5
     kept = journal.read_bytes()
     journal.write_bytes(kept + b'{"number": 23, "status": "sol')
-    resumed = call_cegis(ROOT, "compare", *grid, "--out", tmp_path, "--json")
-    assert json.loads(resumed.stdout)["resumed"] == before
+    resumed = run_cegis("compare", *grid, "--out", tmp_path, "--json")
+    assert resumed.json["resumed"] == before
     assert journal.read_bytes().startswith(kept)
     assert finished(tmp_path) == RUNS
     assert read_rows(tmp_path, without=["seconds"]) == serial
@@ -156,15 +154,8 @@ def test_a_run_that_fails_is_a_row_and_is_announced(rules, tmp_path, monkeypatch
     monkeypatch.setattr("cegis.experiments.running.assignments._GRACE_SECONDS", 0.5)
     names = ",".join(f"{rules}:{name}" for name in ("Hangs", "Dies", "Raises", "Hoards"))
     limits = ["--timeout", 2, "--memory", 300, "--modes", "aware", "--seeds", 1, "--jobs", 2]
-    done = call_cegis(
-        ROOT,
-        "compare",
-        "specs/alarm.cegis",
-        "--rules",
-        f"{names},smallest",
-        *limits,
-        "--out",
-        tmp_path,
+    done = run_cegis(
+        "compare", "specs/alarm.cegis", "--rules", f"{names},smallest", *limits, "--out", tmp_path
     )
     assert done.returncode == 0, done.stderr
     rows, page = read_rows(tmp_path), (tmp_path / "report.html").read_text()
@@ -215,7 +206,7 @@ def test_results_of_unknown_origin_are_not_overwritten(tmp_path):
     assert (tmp_path / "results.csv").read_text() == "mine"
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs file locks")
+@needs_posix
 def test_two_comparisons_cannot_share_a_folder(tmp_path):
     experiment = Experiment(families="dnf")
     with pytest.raises(InputError, match="another comparison is running"):

@@ -1,15 +1,12 @@
 """Flags and experiment files."""
 
-import subprocess
-import sys
-
 import pytest
 
 from cegis import InputError
 from cegis.experiments import Experiment
 from cegis.experiments.design.plan import Plan
-from tests.experiments.helpers import call_cegis, read_rows
-from tests.support import ROOT
+from tests.experiments.helpers import read_rows
+from tests.support import ROOT, run_cegis, run_python
 
 TEXT = 'families = ["parities"]\nsizes = [6]\nrules = "smallest"\nseeds = 2\n'
 
@@ -68,7 +65,7 @@ def test_a_folder_gives_each_spec_once_in_its_own_class():
 def test_flags_override_the_file(tmp_path):
     (tmp_path / "e.TOML").write_text(TEXT)
     flags = ["--family", "dnf:terms=2,width=2,thresholds", "--sizes", "6..7", "--class", "dl,cnf"]
-    done = call_cegis(tmp_path, "compare", "e.TOML", *flags, "--modes=aware", "--no-report")
+    done = run_cegis("compare", "e.TOML", *flags, "--modes=aware", "--no-report", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     rows = read_rows(tmp_path / "comparison")
     assert [(r["family"], r["class"], r["inputs"], r["seed"], r["rule"]) for r in rows] == [
@@ -96,7 +93,7 @@ def test_flags_override_the_file(tmp_path):
     ],
 )
 def test_bad_input_is_one_message_and_leaves_no_folder(tmp_path, args, cause):
-    done = call_cegis(tmp_path, "compare", *args)
+    done = run_cegis("compare", *args, cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert cause in done.stderr
     assert not list(tmp_path.iterdir())
@@ -105,7 +102,7 @@ def test_bad_input_is_one_message_and_leaves_no_folder(tmp_path, args, cause):
 def test_the_flags_of_tables_reach_tables_alone(tmp_path):
     (tmp_path / "t.csv").write_text("ok,age,note\nno,10,a\nno,17,b\nyes,18,c\nyes,40,d\n")
     flags = "--target ok --ignore note --rules smallest --modes aware --seeds 1 --no-report"
-    done = call_cegis(tmp_path, "compare", "t.csv", ROOT / "specs/alarm.cegis", *flags.split())
+    done = run_cegis("compare", "t.csv", ROOT / "specs/alarm.cegis", *flags.split(), cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     rows = read_rows(tmp_path / "comparison")
     assert [(row["output"], row["inputs"]) for row in rows] == [("ok", "1"), ("alarm", "4")]
@@ -116,4 +113,4 @@ def test_importing_loads_nothing_heavy():
     code = (
         f"import sys, cegis.cli.compare; from cegis.experiments import Experiment; print({heavy})"
     )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+    assert run_python(code).stdout == "set()\n"

@@ -28,19 +28,19 @@ POINTS = list(
         ("w == 0b1?0 ^ w[2:1] < 2", lambda a, x, k, w, b: (w in (4, 6)) != (w < 4)),
         ("count(b, w[0], a == w) >= 2", lambda a, x, k, w, b: b + w % 2 + (a == w) >= 2),
         ("(if b then a else -a) in {1, 2}", lambda a, x, k, w, b: (a if b else -a) in (1, 2)),
-        ("k != (if b then p else in) == true", None),
         ("b == (x != 1)", lambda a, x, k, w, b: b == (x != 1)),
     ],
 )
 def test_meaning(text, meaning):
-    if meaning is None:
-        with pytest.raises(cegis.InputError, match="syntax error"):
-            cegis.parse_program(text, SMALL)
-        return
     program = cegis.parse_program(text, SMALL)
     again = cegis.parse_program(str(program), SMALL)
     for point in POINTS[::7]:
         assert program(point) == again(point) == meaning(*point), point
+
+
+def test_comparisons_do_not_chain():
+    with pytest.raises(cegis.InputError, match="syntax error"):
+        cegis.parse_program("k != (if b then p else in) == true", SMALL)
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_by_position():
         ),
     ],
 )
-def test_so_is_a_table(spec, table, at):
+def test_a_table_that_is_silent_where_it_matters_is_refused(spec, table, at):
     with pytest.raises(cegis.InputError, match=f"leaves 'y' open at {at}, .*add a r"):
         check(spec, table, "csv")
 

@@ -1,7 +1,5 @@
 """Emitted code is run at every boundary, against the rules read one by one."""
 
-import shutil
-import subprocess
 import typing
 from datetime import date, timedelta
 from random import Random
@@ -20,7 +18,7 @@ from cegis.logic.smt_notation import smt_sort, smt_value
 from cegis.logic.spec import Spec
 from cegis.logic.types import BOOL, Address, Bus, Enum, Number, Type
 from cegis.runtime.errors import InputError
-from tests.support import ROOT
+from tests.support import ROOT, run_tool
 
 
 @frozen
@@ -130,14 +128,6 @@ def integers(case):
     )
 
 
-def run(*command, cwd):
-    if not command[0].startswith(".") and not shutil.which(command[0]):
-        pytest.skip(f"{command[0]} is not installed")
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=60)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 def test_python(case):
     programs, points, table = case
     module = {}
@@ -161,8 +151,8 @@ def test_c(case, tmp_path):
         f"unsigned long long p[][{len(TYPES)}] = {{{rows}}};"
         f"int main(void) {{ for (int i = 0; i < {len(points)}; i++) {{ {calls} }} }}\n"
     )
-    run("cc", "-Wall", "-Wextra", "-pedantic", "-Werror", "main.c", "-o", "main", cwd=tmp_path)
-    found = run("./main", cwd=tmp_path).split()
+    run_tool("cc", "-Wall", "-Wextra", "-pedantic", "-Werror", "main.c", "-o", "main", cwd=tmp_path)
+    found = run_tool("./main", cwd=tmp_path).stdout.split()
     assert [int(n) % 2**64 for n in found] == [n % 2**64 for n in expected]
 
 
@@ -173,7 +163,7 @@ def test_a_header_can_be_included_twice_in_two_files(case, compiler, tmp_path):
     includes = '#include "rules.h"\n#include "rules.h"\n#include "more.h"\n'
     (tmp_path / "a.c").write_text(includes)
     (tmp_path / "b.c").write_text(includes + "int main(void) { (void)more_y0; (void)cegis_y0; }\n")
-    run(compiler, "-Wall", "-Wextra", "-Werror", "a.c", "b.c", cwd=tmp_path)
+    run_tool(compiler, "-Wall", "-Wextra", "-Werror", "a.c", "b.c", cwd=tmp_path)
 
 
 def simulate(code, points, folder):
@@ -186,8 +176,8 @@ def simulate(code, points, folder):
         lines += [f"{name} = 64'd{n % 2**64};" for name, n in zip(inputs, row, strict=True)]
         lines.append(f'#1 $display("{"%0d " * len(outputs)}", {", ".join(outputs)});')
     (folder / "all.v").write_text("\n".join([code, "module bench;", *lines, "end endmodule\n"]))
-    run("iverilog", "-g2012", "all.v", cwd=folder)
-    return [*map(int, run("vvp", "a.out", cwd=folder).split())]
+    run_tool("iverilog", "-g2012", "all.v", cwd=folder)
+    return [*map(int, run_tool("vvp", "a.out", cwd=folder).stdout.split())]
 
 
 def test_verilog(case, tmp_path):
@@ -196,7 +186,7 @@ def test_verilog(case, tmp_path):
     assert "  input [31:0] instr;" in code
     assert simulate(code, points, tmp_path) == expected
     (tmp_path / "dut.v").write_text(code)
-    run("yosys", "-qp", "read_verilog dut.v; check -assert", cwd=tmp_path)
+    run_tool("yosys", "-qp", "read_verilog dut.v; check -assert", cwd=tmp_path)
 
 
 def test_a_long_list_in_verilog(tmp_path):

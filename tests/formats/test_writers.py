@@ -1,6 +1,5 @@
 import runpy
 import shutil
-import subprocess
 from itertools import product
 
 import pytest
@@ -23,11 +22,11 @@ from cegis.logic.programs import Expression
 from cegis.logic.spec import Spec
 from cegis.runtime.errors import InputError
 from tests.formats.helpers import AWKWARD, column, programs, read, tangle
-from tests.support import ROOT
+from tests.support import ROOT, run_tool
 
 READ_BACK = ("cegis", "pla", "smt2", "bnet")
 GROUPS = [AWKWARD[start : start + 5] for start in (0, 5, 10, 14)]
-ABC = shutil.which("berkeley-abc") or shutil.which("abc")
+ABC = shutil.which("berkeley-abc") or "abc"
 
 
 def bits(program):
@@ -125,13 +124,6 @@ def test_python_compiles_when_deep_or_wide():
     assert module["deep"](*[True] * 4001) and module["wide"](*[True] * 4001)
 
 
-def run(*command, cwd):
-    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=60)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-@pytest.mark.skipif(not shutil.which("cc"), reason="no C compiler is installed")
 @pytest.mark.parametrize("inputs", GROUPS)
 def test_c_runs(inputs, tmp_path):
     written = every_class(inputs)
@@ -144,8 +136,8 @@ def test_c_runs(inputs, tmp_path):
     )
     headers = "#include <math.h>\n#include <stdio.h>\n"
     (tmp_path / "main.c").write_text(f"{headers}{code}int main(void) {{{calls}}}\n")
-    run("cc", "-Wall", "-Wextra", "-Werror", "main.c", "-o", "main", cwd=tmp_path)
-    assert [int(row, 2) for row in run("./main", cwd=tmp_path).split()] == [
+    run_tool("cc", "-Wall", "-Wextra", "-Werror", "main.c", "-o", "main", cwd=tmp_path)
+    assert [int(row, 2) for row in run_tool("./main", cwd=tmp_path).stdout.split()] == [
         *map(bits, written.values())
     ]
 
@@ -158,12 +150,10 @@ def test_c_runs(inputs, tmp_path):
     ],
 )
 def test_keywords_are_renamed(format, words, command, tmp_path):
-    if not shutil.which(command.split()[0]):
-        pytest.skip(f"{command.split()[0]} is not installed")
     inputs = tuple(sorted(words | {"bool", "wreal", "endclass", "static_cast", "co_await"}))
     written = {"y": parse_program("bool & !wreal", inputs)}
     (tmp_path / f"out.{format}").write_text(emit(format, spec_of(written), written))
-    run(*command.split(), cwd=tmp_path)
+    run_tool(*command.split(), cwd=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -185,15 +175,15 @@ def test_a_chosen_name(format, one, several):
 @pytest.mark.parametrize("inputs", GROUPS)
 @pytest.mark.parametrize(("format", "tool"), [("pla", "abc"), ("v", "abc"), ("v", "yosys")])
 def test_hardware_tools_read_the_same_functions(inputs, format, tool, tmp_path):
-    if not (ABC if tool == "abc" else shutil.which(tool)):
-        pytest.skip(f"{tool} is not installed")
     written = every_class(inputs, 20)
     spec = spec_of(written)
     (tmp_path / f"in.{format}").write_text(emit(format, spec, written))
     if tool == "abc":
-        run(ABC, "-c", f"read in.{format}; strash; write_blif out.blif", cwd=tmp_path)
+        run_tool(ABC, "-c", f"read in.{format}; strash; write_blif out.blif", cwd=tmp_path)
     else:
-        run("yosys", "-qp", "read_verilog -sv in.v; techmap; write_blif out.blif", cwd=tmp_path)
+        run_tool(
+            "yosys", "-qp", "read_verilog -sv in.v; techmap; write_blif out.blif", cwd=tmp_path
+        )
     back = read_programs(tmp_path / "out.blif", spec, by_position=True)
     assert [*map(bits, back.values())] == [*map(bits, written.values())]
 

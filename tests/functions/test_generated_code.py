@@ -2,12 +2,11 @@
 
 import ctypes
 import math
-import shutil
-import subprocess
 
 import pytest
 
 import cegis
+from tests.support import run_tool
 
 TESTS = ["not near or w > 20", "not (near and w <= 20)", "near and w < 20", "not w >= 20 and near"]
 WEIGHTS = [math.nan, math.inf, -math.inf, 19.5, 20.0, 20.5]
@@ -33,12 +32,11 @@ def test_python(tmp_path, test):
         assert run(code)["g"](weight, True) == source(weight, True)
 
 
-@pytest.mark.skipif(not shutil.which("gcc"), reason="needs gcc")
 @pytest.mark.parametrize("test", TESTS[:2])
 def test_c(tmp_path, test):
     source, code = generated(tmp_path, test, "c")
     (tmp_path / "g.c").write_text(code)
-    subprocess.run(["gcc", "-shared", "-fPIC", "-o", "g.so", "g.c"], cwd=tmp_path, check=True)
+    run_tool("cc", "-shared", "-fPIC", "-o", "g.so", "g.c", cwd=tmp_path)
     compiled = ctypes.CDLL(tmp_path / "g.so").g
     for weight in WEIGHTS:
         assert compiled(ctypes.c_double(weight), ctypes.c_bool(True)) == source(weight, True)

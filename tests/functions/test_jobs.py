@@ -3,7 +3,6 @@
 import calendar
 import csv
 import enum
-import json
 import math
 import re
 import runpy
@@ -51,7 +50,7 @@ def test_the_small_pairs(name, values, before, after):
 
 def test_the_slip_in_the_shipping_rewrite_with_its_lines():
     done = run_cegis("verify", SHIP, f"{CASES}/shipping_rewritten.py:ship", "--json")
-    record = json.loads(done.stdout)
+    record = done.json
     assert done.returncode == 1
     assert [record["values"][name] for name in ("country", "weight", "po_box")] == [
         "US",

@@ -3,7 +3,7 @@
 import pytest
 
 import cegis
-from tests.support import run_cegis
+from tests.support import run_cegis, spawn_cegis
 
 USES_IT = "def f(x: int):\n    return x in T\n"
 
@@ -82,7 +82,7 @@ def test_a_file_that_writes_when_imported_is_only_read(tmp_path):
     (tmp_path / "rules.py").write_text(
         f"from limits import AGE\n{write}def f(age: int):\n    return age >= AGE\n"
     )
-    done = run_cegis("verify", "rules.py:f", "--program", "age > 17", cwd=tmp_path)
+    done = spawn_cegis("verify", "rules.py:f", "--program", "age > 17", cwd=tmp_path)
     assert (done.returncode, done.stdout) == (0, "verified\n")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["limits.py", "rules.py"]
     done = run_cegis("simplify", "rules.py:f", "-o", "rules.py", cwd=tmp_path)

@@ -117,8 +117,7 @@ def test_only_listed_rows_are_asked():
 
 
 def test_scores_have_their_textbook_values():
-    p = np.array([0.0, 0.25, 0.5])
-    p = scores.two_labels(p)
+    p = scores.two_labels(np.array([0.0, 0.25, 0.5]))
     assert scores.least_confident(p).tolist() == [0, 0.25, 0.5]
     assert scores.margin(p).tolist() == [0, 0.5, 1]
     assert scores.entropy(p) == pytest.approx([0, 0.811278, 1])

@@ -1,6 +1,4 @@
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -8,7 +6,7 @@ import cegis.learning
 from cegis.jobs.logs.file import read_log
 from cegis.learning import complexity, read_concepts
 from cegis.runtime.errors import InputError
-from tests.support import ROOT, run_cegis
+from tests.support import ROOT, run_cegis, run_python, spawn_cegis
 
 CONCEPTS = "concept,00,01,10,11\nnone,0,0,0,0\na,0,0,1,1\nb,0,1,0,1\nboth,0,0,0,1\n"
 
@@ -16,23 +14,12 @@ CONCEPTS = "concept,00,01,10,11\nnone,0,0,0,0\na,0,0,1,1\nb,0,1,0,1\nboth,0,0,0,
 def answer(*args, code=0):
     done = run_cegis(*args, "--json")
     assert done.returncode == code, done.stderr
-    return json.loads(done.stdout)
+    return done.json
 
 
 def test_complexity_keeps_its_contract():
-    found = answer(
-        "complexity",
-        "mdnf",
-        "-m",
-        3,
-        "--param",
-        "s=2",
-        "--param",
-        "z=2",
-        "--model",
-        "cegis_nearest",
-        "--blind",
-    )
+    flags = "-m 3 --param s=2 --param z=2 --model cegis_nearest --blind"
+    found = answer("complexity", "mdnf", *flags.split())
     assert (found["version"], found["size"], found["value"]) == (1, 15, 4)
     cut = answer("complexity", "monomials", "-m", 4, "--model", "min", "--timeout", 0, code=3)
     assert cut["value"] is None
@@ -84,13 +71,15 @@ def test_active_writes_its_curve(tmp_path):
     ],
 )
 def test_bad_input_is_one_message(args, message):
-    done = run_cegis(*args)
+    done = spawn_cegis(*args)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert message in done.stderr
 
 
 def test_every_claim_holds():
-    found = answer("reproduce")
+    done = spawn_cegis("reproduce", "--json")
+    found = done.json
+    assert done.returncode == 0
     assert [row["name"] for row in found["results"] if not row["holds"]] == []
     corrected = {row["name"] for row in found["results"] if row["witness"]}
     assert corrected == {"prop6", "ex2-growth", "thm7", "cor8", "thm17", "thm19", "thm21"}
@@ -133,7 +122,5 @@ def test_a_bad_table_of_concepts(tmp_path, text, message):
 def test_the_namespace_is_whole_and_light():
     assert all(getattr(cegis.learning, name) for name in cegis.learning.__all__)
     script = "import sys; from cegis.learning import LEARNERS, complexity; print(*sys.modules)"
-    loaded = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
+    loaded = run_python(script)
     assert not {"numpy", "z3", "pysat", "rich"} & set(loaded.stdout.split())

@@ -9,25 +9,15 @@ from hypothesis import strategies as st
 from cegis.core.rules.registry import HISTORY_RULES
 from cegis.core.rules.rule import Rule
 from cegis.learning import ConceptClass, Domain, TooLarge, complexity, concept_class
-from cegis.learning.exact.game import QUERY_MODELS, make_game
+from cegis.learning.exact.game import make_game
 from cegis.learning.exact.minimax import halving_worst_case
 from cegis.logic.formula import FALSE
 from cegis.logic.points import Cube
 from cegis.logic.programs import DNF
 from cegis.runtime.errors import InputError
 from tests.learning.brute_force import dimension, game_value
+from tests.learning.random_classes import DOMAINS, MODELS, classes
 from tests.support import ROOT, SHARED, needs_shared
-
-MODELS = [model for model in QUERY_MODELS if model != "cegis"]
-DOMAINS = [Domain.cube(2), Domain.cube(3), Domain.grid(5), Domain.grid(2, 2)]
-
-
-@st.composite
-def classes(draw, domains=tuple(DOMAINS), most=8):
-    domain = draw(st.sampled_from(domains))
-    tables = st.integers(0, (1 << len(domain)) - 1)
-    count = draw(st.integers(1, most))
-    return ConceptClass.of_tables(domain, draw(st.sets(tables, min_size=count, max_size=count)))
 
 
 class Largest(Rule):

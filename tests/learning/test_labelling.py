@@ -1,25 +1,21 @@
 """Active learning with real labels, against scikit-learn's estimators and sums done apart."""
 
 import io
-import json
-import subprocess
 import sys
 
 import numpy as np
 import pytest
-
-from cegis import InputError
-from cegis.jobs.logs.file import read_log
-from cegis.learning import LabellingSession, label_actively, read_rows
-from tests.support import ROOT, run_cegis
-
-pytest.importorskip("sklearn")
 from sklearn.datasets import load_iris
 from sklearn.linear_model import LinearRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
+
+from cegis import InputError
+from cegis.jobs.logs.file import read_log
+from cegis.learning import LabellingSession, label_actively, read_rows
+from tests.support import ROOT, run_cegis, run_python, spawn_cegis
 
 X, Y = load_iris(return_X_y=True)
 HELD = list(range(0, 150, 3))
@@ -151,8 +147,8 @@ def test_a_person_may_pass_mistype_and_quit(monkeypatch, capsys):
 def test_the_command_saves_the_labels(pets, tmp_path):
     (tmp_path / "vet.py").write_text("def pet(row): return 'dog' if row['kg'] == 28 else 'cat'")
     flags = "--labeller", f"{tmp_path}/vet.py:pet", "-o", tmp_path / "out.csv", "--json"
-    done = run_cegis("active", pets, *flags)
-    assert json.loads(done.stdout)["queries"] == 3, done.stderr
+    done = spawn_cegis("active", pets, *flags)
+    assert done.json["queries"] == 3, done.stderr
     filled = PETS.replace("soft,\n", "soft,cat\n").replace("rough,?", "rough,dog")
     assert (tmp_path / "out.csv").read_text() == filled
 
@@ -206,5 +202,4 @@ def test_bad_settings_are_named(options, message):
 
 def test_it_does_not_need_scikit_learn():
     script = "from cegis.learning import *; label_actively([[0], [1]], sum); import sys; "
-    done = subprocess.run([sys.executable, "-c", script + "sys.exit('sklearn' in sys.modules)"])
-    assert done.returncode == 0
+    assert "sklearn" not in run_python(script + "print(*sys.modules)").stdout.split()

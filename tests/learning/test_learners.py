@@ -23,7 +23,7 @@ from cegis.logic.points import Cube
 from cegis.logic.programs import DNF, DecisionList
 from cegis.runtime.errors import InputError
 from tests.learning.brute_force import l1
-from tests.learning.test_complexity import MODELS, classes
+from tests.learning.random_classes import MODELS, classes
 
 seeds = st.integers(0, 10**6)
 coordinates = st.fractions(0, 1, max_denominator=20)

@@ -45,7 +45,7 @@ def test_a_blind_run_is_an_aware_one_whose_regions_are_empty(size, options):
         assert questions(spec, True, **options) == questions(spec, False, blind=True, **options)
 
 
-def test_so_it_is_where_many_inputs_matter_and_the_care_set_has_a_shape():
+def test_blind_is_empty_regions_also_with_many_inputs_and_a_care_set():
     terms = (" & ".join(names(30)[start : start + 6]) for start in range(0, 30, 6))
     header = f"inputs {' '.join(names(30))}\noutputs y\nassume x0 | x9 & x20 | x29\n"
     spec = header + "require y <-> " + " | ".join(terms)

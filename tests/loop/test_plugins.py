@@ -15,8 +15,8 @@ from cegis.experiments import Experiment, compare
 from cegis.runtime.plugins import load_attribute
 from cegis.synthesis.classes.registry import make_class
 from cegis.synthesis.classes.two_level import TwoLevelClass
-from tests.core.brute import any_table, least_costs, mismatches, spec_of
-from tests.support import ROOT, run_cegis
+from tests.core.brute_force import any_table, least_costs, mismatches, spec_of
+from tests.support import ROOT, records_in, run_cegis, spawn_cegis
 
 VOTES = f"{ROOT}/examples/custom_class.py:AtLeastK"
 TARGET = "a & b | !c & d"
@@ -206,7 +206,7 @@ def test_a_rule_that_reads_the_history_resumes_and_replays(tmp_path, rule, blind
     cegis.synthesize(TARGET, log=log, max_queries=3, **options)
     assert cegis.synthesize(TARGET, resume=log, **options).outputs == whole.outputs
     assert cegis.replay(log, TARGET, rule=rule).status == "verified"
-    records = [json.loads(line) for line in log.read_text().splitlines()]
+    records = records_in(log)
     records[2] |= {"region": "true", "certified": None}
     log.write_text("".join(json.dumps(record) + "\n" for record in records))
     assert "not the rule's" in str(cegis.replay(log, TARGET, rule=rule).faults)
@@ -223,7 +223,7 @@ def test_sound_plug_ins_conform():
     cegis.check_rule(NearPrevious(), inputs=list("abc"))
 
 
-def test_faulty_plug_ins_do_not():
+def test_faulty_plug_ins_do_not_conform():
     def lazy(self, examples, max_size):
         return Literals.fit(self, examples, max_size) if len(examples) < 3 else None
 
@@ -242,9 +242,9 @@ def test_faulty_plug_ins_do_not():
 def test_plug_ins_load_from_the_command_line():
     here = f"{__file__}:"
     flags = ["--synthesizer", here + "Minterms", "--policy", here + "FarCorner", "--json"]
-    done = run_cegis("synth", "--oracle", here + "Majority", *flags)
-    assert (done.returncode, json.loads(done.stdout)["queries"]) == (0, 5)
-    assert run_cegis("check-oracle", here + "Liar").returncode == 1
+    done = spawn_cegis("synth", "--oracle", here + "Majority", *flags)
+    assert (done.returncode, done.json["queries"]) == (0, 5)
+    assert spawn_cegis("check-oracle", here + "Liar").returncode == 1
     assert "did you mean 'dnf'" in run_cegis("synth", "specs/voter.cegis", "--class", "dnff").stderr
 
 

@@ -1,6 +1,5 @@
 """The loop stepped by hand, and what its answers certify."""
 
-import json
 import pickle
 
 import pytest
@@ -8,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cegis
-from tests.core.brute import any_table, labels_of, least_cost, mismatches, spec_of
-from tests.support import ROOT
+from tests.core.brute_force import any_table, labels_of, least_cost, mismatches, spec_of
+from tests.support import ROOT, records_in
 
 RULES = ["smallest", "hamming", "proximity", "random"]
 
@@ -92,7 +91,7 @@ def test_an_answer_shows_its_region(table, rule, anchor, backend):
 def test_a_verifiers_own_rule_is_logged_with_its_regions(tmp_path):
     log = tmp_path / "log.jsonl"
     step(cegis.Session(list("abc"), log=log), cegis.Verifier("a | b & c", rule="hamming"))
-    records = [json.loads(line) for line in log.read_text().splitlines()]
+    records = records_in(log)
     assert all("region" in record for record in records if record["event"] == "query")
     faults = cegis.replay(log, "a | b & c").faults
     assert faults and all("not the rule's" in fault for _, fault in faults)

@@ -1,14 +1,12 @@
 """Answers with several examples or a pair, and oracles that do not keep the believed rule."""
 
-import json
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import cegis
-from tests.core.brute import any_table, labels_of, least_cost, mismatches, spec_of
-from tests.support import ROOT
+from tests.core.brute_force import any_table, labels_of, least_cost, mismatches, spec_of
+from tests.support import ROOT, records_in
 
 
 @given(any_table(4), st.integers(1, 4), st.booleans())
@@ -17,7 +15,7 @@ def test_an_answer_lists_the_best_points_and_the_nearest_passing_one(
 ):
     log, spec = tmp_path_factory.mktemp("run") / "log", spec_of(table)
     result, examples = cegis.synthesize(spec, examples=count, pairs=pairs, log=log), 0
-    for record in map(json.loads, log.read_text().splitlines()):
+    for record in records_in(log):
         if "point" in record.get("answer", ()):
             wrong = mismatches(table, cegis.parse_program(record["candidate"]["y"], spec.inputs))
             right = sorted(

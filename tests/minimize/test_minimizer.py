@@ -1,7 +1,5 @@
 """The minimiser against exhaustive search, on every way that it can hold a function."""
 
-import subprocess
-import sys
 from functools import cache
 from itertools import combinations, product
 from random import Random
@@ -18,7 +16,7 @@ from cegis.synthesis.minimize.chart import ChartBuilder
 from cegis.synthesis.minimize.effort import Effort, TooLarge
 from cegis.synthesis.minimize.foil import sequential_cover
 from cegis.synthesis.minimize.recombining import Recombiner
-from tests.support import ROOT, points_of
+from tests.support import points_of, run_python
 
 
 def names(size):
@@ -334,8 +332,7 @@ cyclic = Target(TRUE, tuple(Cube(7, point) for point in range(1, 7)))
 *_, last = minimize_covers("abc", [cyclic], cost="terms", width=None, budget=UNLIMITED)
 print(len(last.terms[0]), last.minimal, {"numpy", "highspy", "pysat"} & set(sys.modules))
 """
-    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT)
-    assert done.stdout == "3 True set()\n"
+    assert run_python(code).stdout == "3 True set()\n"
 
 
 def test_foil_recovers_short_terms_among_many_columns():

@@ -1,4 +1,3 @@
-import json
 from itertools import combinations, product
 from random import Random
 
@@ -148,7 +147,7 @@ def test_the_command_shows_sizes_and_what_became_of_rules(tmp_path):
     done = run_cegis("simplify", table, "--class", "dl")
     assert done.returncode == 0 and "with no queries" in done.stdout
     assert "#   before: 3 rules" in done.stdout and "dropped rule" in done.stdout
-    record = json.loads(run_cegis("simplify", "-e", "a & b | a & !b", "--json").stdout)
+    record = run_cegis("simplify", "-e", "a & b | a & !b", "--json").json
     (output,) = record["outputs"]
     assert (output["program"], output["before"]["size"], record["queries"]) == ("a", 2, 0)
 

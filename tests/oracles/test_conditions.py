@@ -1,7 +1,5 @@
 """Specs and candidates from other languages, against those languages' own evaluation."""
 
-import subprocess
-import sys
 import warnings
 from contextlib import suppress
 from itertools import product
@@ -12,6 +10,7 @@ import z3
 
 import cegis
 from cegis import InputError, Text, Verifier, assert_equivalent
+from tests.support import run_python
 
 INPUTS = "x: -3..5 y: 1..3 a b role: {admin, staff, guest}"
 POINTS = [
@@ -235,8 +234,7 @@ def test_sympy():
 
 def test_other_libraries_are_not_imported():
     code = "import cegis, sys; cegis.assert_equivalent('x > 1', '1 < x'); print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
-    assert not {b"sympy", b"z3"} & set(loaded.split())
+    assert not {"sympy", "z3"} & set(run_python(code).stdout.split())
 
 
 def test_z3_variables_are_fields():

@@ -1,6 +1,5 @@
 """Writing, resuming and replaying the query log."""
 
-import json
 import re
 from unittest.mock import patch
 
@@ -8,14 +7,13 @@ import pytest
 
 import cegis
 from cegis.oracles.spec_oracle import SpecOracle
-from tests.support import ROOT
+from tests.support import ROOT, queries_in
 
 SPECS = ROOT / "specs"
 
 
 def queries(log):
-    records = map(json.loads, log.read_text().splitlines())
-    return [{**record, "seconds": 0} for record in records if record["event"] == "query"]
+    return [query | {"seconds": 0} for query in queries_in(log)]
 
 
 def test_certified_counts(tmp_path):

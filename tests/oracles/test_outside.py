@@ -1,7 +1,6 @@
 """Oracles that are not formulas: callables, processes and people."""
 
 import io
-import json
 import sys
 import threading
 
@@ -9,7 +8,7 @@ import pytest
 
 import cegis
 from cegis.oracles.server import serve
-from tests.support import ROOT
+from tests.support import CEGIS, ROOT, queries_in, records_in
 
 # Answers with the LARGEST mismatch of a table, whatever it declares.
 SERVER = """
@@ -42,10 +41,6 @@ def mock_server(table, mood="steady", **options):
     return cegis.ProcessOracle([sys.executable, "-c", SERVER, table, mood], **options)
 
 
-def events(log):
-    return [json.loads(line) for line in log.read_text().splitlines()]
-
-
 def test_a_small_callable_is_verified_and_called_once_a_point():
     seen = []
 
@@ -68,7 +63,7 @@ def test_a_wide_callable_is_only_probably_correct(tmp_path):
         cegis.FunctionOracle(target, names)
     result = cegis.synthesize(cegis.FunctionOracle(target, names, epsilon=0.01, delta=0.1), log=log)
     assert (result.status, result["y0"].minimal) == ("probably_correct", False)
-    queries = [event for event in events(log) if event["event"] == "query"]
+    queries = queries_in(log)
     assert {query["certified"] for query in queries} == {0}
     assert queries[-1]["answer"]["samples"] >= 100 * (2.302 + 0.693 * len(queries))
     points = [format(index * 0x9E3779B97F4A7C15 % 2**40, "040b") for index in range(500)]
@@ -116,7 +111,7 @@ def test_a_resumed_callable_is_not_called_again(tmp_path):
 )
 def test_our_own_server_teaches_what_the_spec_does(name, rule):
     spec = ROOT / "specs" / name
-    with cegis.ProcessOracle([sys.executable, "-m", "cegis", "serve", spec]) as oracle:
+    with cegis.ProcessOracle([*CEGIS, "serve", spec]) as oracle:
         remote = cegis.synthesize(oracle, rule=rule)
     assert remote.outputs == cegis.synthesize(spec, rule=rule).outputs
     assert not remote.warnings
@@ -154,7 +149,7 @@ def test_a_failing_process_leaves_a_whole_log(tmp_path, mood, complaint):
         oracle._timeout = 1 if mood == "hangs" else 60
         cegis.synthesize(oracle, log=log)
     assert oracle._process.poll() is not None
-    assert [event["event"] for event in events(log)][:3] == ["start", "task", "query"]
+    assert [record["event"] for record in records_in(log)][:3] == ["start", "task", "query"]
 
 
 def test_a_person():

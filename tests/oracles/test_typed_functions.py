@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 import pytest
 
 from cegis import FunctionOracle, InputError, OracleError, synthesize
-from tests.support import ROOT, run_cegis
+from tests.support import ROOT, run_cegis, spawn_cegis
 
 Role = enum.Enum("Role", "admin staff guest")
 Verdict = enum.Enum("Verdict", "allow review deny")
@@ -141,7 +141,7 @@ def test_none_is_a_value_of_an_optional_number():
 def test_a_file_says_that_it_was_only_sampled(name, tmp_path):
     (tmp_path / "rare.py").write_text("def f(n: int, strict=False):\n    return n == 123456\n")
     flags = ["--inputs", "n: 0..99999999", "--epsilon", "0.1", "-o", name]
-    done = run_cegis("synth", "--oracle-function", "rare:f", *flags, cwd=tmp_path)
+    done = spawn_cegis("synth", "--oracle-function", "rare:f", *flags, cwd=tmp_path)
     text = (tmp_path / name).read_text()
     assert "with strict=False" in done.stdout and "only sampled" in text and "strict=False" in text
     assert (

@@ -2,8 +2,6 @@
 
 import _thread
 import pickle
-import subprocess
-import sys
 import threading
 import time
 import weakref
@@ -15,11 +13,11 @@ import z3
 
 import cegis
 from cegis.runtime.budget import UNLIMITED
-from tests.support import SHARED, needs_shared
+from tests.support import SHARED, needs_shared, run_python
 
 
 def pigeons(holes):
-    """Unsatisfiable, and far too hard for either solver; `easy` gives it a quick way out."""
+    """Unsatisfiable, and far too hard for either solver."""
     clauses = ["(" + " | ".join(f"p{i}_{h}" for h in range(holes)) + ")" for i in range(holes + 1)]
     clauses += [
         f"(!p{i}_{h} | !p{j}_{h})"
@@ -134,8 +132,8 @@ assert before == (signal.getsignal(signal.SIGINT), sys.getrecursionlimit())
 assert sys.modules["z3.z3"]._main_ctx is None
 assert not {"typer", "rich", "matplotlib", "dask", "numpy", "cegis.cli"} & set(sys.modules)
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    done = run_python(script)
+    assert (done.stdout, done.stderr) == ("", "")
 
 
 def test_assert_equivalent():
@@ -163,7 +161,7 @@ for _ in range(1500):
     verifier = cegis.Verifier(a ^ b ^ c, inputs=names, rule="hamming")
     assert verifier.check(a & b, anchor=rng.getrandbits(40)).distance <= 1
 """
-    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+    run_python(script)  # a corrupted solver would crash the process
 
 
 def test_a_dropped_verifier_is_freed_at_once():

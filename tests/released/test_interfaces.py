@@ -10,13 +10,12 @@ from importlib import import_module
 
 import pytest
 
+from tests.released.helpers import assert_holds
 from tests.support import ROOT, run_cegis
 
 RELEASES = sorted((ROOT / "tests" / "stored").glob("release-*"))
 RUNS = json.loads((RELEASES[0] / "json.json").read_text())
 REMOVED = {"--typed"}  # as the changelog says
-# A better learner may ask fewer queries, and find another program or witness that is as good.
-MAY_DIFFER = {"seconds", "queries", "program", "smt2", "literals", "witness", "reason"}
 
 
 def promised(file):
@@ -49,18 +48,4 @@ def test_flags(command, flags):
 def test_json(command):
     done = run_cegis(*command.split(), "--json")
     assert done.returncode == RUNS[command]["exit"]
-    assert_holds(json.loads(done.stdout), RUNS[command]["json"])
-
-
-def assert_holds(now, released):
-    assert type(now) is type(released)
-    if isinstance(released, dict):
-        for key, value in released.items():
-            assert type(now[key]) is type(value), key
-            if key not in MAY_DIFFER:
-                assert_holds(now[key], value)
-    elif isinstance(released, list):
-        for pair in zip(now, released, strict=True):
-            assert_holds(*pair)
-    else:
-        assert now == released
+    assert_holds(done.json, RUNS[command]["json"])

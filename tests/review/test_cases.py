@@ -75,7 +75,7 @@ def test_the_files_keep_text_as_text(tmp_path):
     run = run_cegis("cases", "t.csv", "-o", "cases.csv", "--json", cwd=tmp_path)
     with (tmp_path / "cases.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == len(json.loads(run.stdout)["cases"]) == 4
+    assert len(rows) == len(run.json["cases"]) == 4
     assert rows[1] == {
         "age": "17",
         "user role": json.dumps(odd),

@@ -4,7 +4,8 @@ import pytest
 
 import cegis
 from tests.dmn.models import decision, literal, model, one_table, table
-from tests.tables.commands import run, saved
+from tests.support import run_cegis
+from tests.tables.helpers import saved
 
 
 def diff_of(folder, old, new, ending="csv"):
@@ -65,8 +66,8 @@ def test_null_passes_a_negation_in_any_spelling(tmp_path, cell):
 
 
 def test_null_after_a_negation_is_refused(tmp_path):
-    done = run("lint", saved(tmp_path, 'n: 0..9?,y / "not(5), null",a / any,b'))
-    assert (done.code, "null may pass or not" in done.err) == (2, True)
+    done = run_cegis("lint", saved(tmp_path, 'n: 0..9?,y / "not(5), null",a / any,b'))
+    assert (done.returncode, "null may pass or not" in done.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -80,13 +81,17 @@ def test_null_after_a_negation_is_refused(tmp_path):
 def test_fix_loses_no_outcome_that_is_not_the_target(tmp_path, text, target):
     path = saved(tmp_path, text)
     before = path.read_bytes()
-    done = run("lint", path, "--fix", "--target", target)
-    assert (done.code, "--fix would lose" in done.err, path.read_bytes()) == (2, True, before)
+    done = run_cegis("lint", path, "--fix", "--target", target)
+    assert (done.returncode, "--fix would lose" in done.stderr, path.read_bytes()) == (
+        2,
+        True,
+        before,
+    )
 
 
 def test_fix_takes_a_target_that_is_the_only_outcome(tmp_path):
     path = saved(tmp_path, "n,,y,comment / <5,,a,old / <9,,a,new / any,,b,rest")
-    assert run("lint", path, "--fix", "--target", "y").code == 0
+    assert run_cegis("lint", path, "--fix", "--target", "y").returncode == 0
     assert "old" not in path.read_text()
 
 
@@ -102,9 +107,9 @@ def test_the_number_of_a_table_holds_for_both_pages(tmp_path):
         return saved(tmp_path, "\nText\n\n".join(tables), name)
 
     old = page("old.md", 5, 7)
-    assert run("verify", old, page("new.md", 7, 9), "--sheet", "2").code == 1
-    assert run("verify", old, page("new.md", 1, 7), "--sheet", "2").code == 0
-    assert run("verify", old, page("new.md", 7), "--sheet", "2").code == 0
+    assert run_cegis("verify", old, page("new.md", 7, 9), "--sheet", "2").returncode == 1
+    assert run_cegis("verify", old, page("new.md", 1, 7), "--sheet", "2").returncode == 0
+    assert run_cegis("verify", old, page("new.md", 7), "--sheet", "2").returncode == 0
 
 
 def test_an_output_of_a_rule_does_not_see_the_one_before_it(tmp_path):

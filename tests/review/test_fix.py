@@ -1,13 +1,12 @@
 """`lint --fix`, whole gaps, and the reports for CI."""
 
-import json
 import os
 from itertools import combinations
 
 import pytest
 
 import cegis
-from tests.boxes.test_lint import Table
+from tests.review.faulty_tables import Table
 from tests.support import run_cegis
 
 PARCELS = (
@@ -91,7 +90,7 @@ def test_many_files_and_their_reports(tmp_path):
     (tmp_path / "good.csv").write_text("age,fee\n<18,0\nany,2\n")
     files = ["a, b.csv", "absent.csv", "good.csv"]
     run = run_cegis("lint", *files, "--json", cwd=tmp_path)
-    reports = json.loads(run.stdout)["files"]
+    reports = run.json["files"]
     assert (run.returncode, [r["status"] for r in reports]) == (2, ["faulty", "refused", "clean"])
     assert [finding["kind"] for finding in reports[0]["findings"]] == ["unreachable", "gap"]
 
@@ -100,7 +99,7 @@ def test_many_files_and_their_reports(tmp_path):
     assert refused.startswith("::error file=absent.csv,")
 
     run = run_cegis("lint", *files[::2], "--sarif", cwd=tmp_path)
-    dead, _ = json.loads(run.stdout)["runs"][0]["results"]
+    dead, _ = run.json["runs"][0]["results"]
     assert run.returncode == 1 and r"\[a\](b) {{0}}" in dead["message"]["text"]
     assert dead["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "a%2C%20b.csv"},

@@ -3,18 +3,18 @@
 import json
 
 import cegis
-from tests.released.test_interfaces import assert_holds
+from tests.released.helpers import assert_holds
 from tests.support import ROOT
 
 STORED = ROOT / "tests" / "stored" / "review-1"
 
 
-def test_changes():
+def test_the_stored_changes_are_still_what_is_found():
     now = cegis.diff(STORED / "old.csv", STORED / "new.csv").to_json()
     assert_holds(now, json.loads((STORED / "changes.json").read_text()))
 
 
-def test_cases():
+def test_the_stored_cases_keep_their_members():
     """Other cases may serve as well, but the stored ones stay right."""
     then = json.loads((STORED / "cases.json").read_text())
     now = cegis.cases(STORED / "old.csv").to_json()

@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 import cegis
-from tests.tables.commands import run, saved
+from tests.support import run_cegis
+from tests.tables.helpers import saved
 
 FLIPPABLE = (
     "a: 0..9,b: 0..9,y / <3,any,permit / >6,any,permit / any,<3,permit / -,>6,permit / -,-,deny"
@@ -15,19 +16,22 @@ FLIPPABLE = (
 
 def test_the_default_changes_only_on_request(tmp_path):
     path = saved(tmp_path, FLIPPABLE)
-    kept, free = run("simplify", path).out, run("simplify", path, "--any-default").out
+    kept, free = (
+        run_cegis("simplify", path).stdout,
+        run_cegis("simplify", path, "--any-default").stdout,
+    )
     assert "else deny" in kept and "for this default" in kept
     assert "1 rule, 2 tests, verified, proved minimal\n" in free and "else permit" in free
 
 
 def test_a_gap_stays_a_gap(tmp_path):
     path = saved(tmp_path, FLIPPABLE.rpartition(" / ")[0])
-    assert "null" not in run("simplify", path, "--emit", "csv").out
-    assert "null" in run("simplify", path, "--emit", "csv", "--any-default").out
+    assert "null" not in run_cegis("simplify", path, "--emit", "csv").stdout
+    assert "null" in run_cegis("simplify", path, "--emit", "csv", "--any-default").stdout
 
 
 def test_a_default_of_yes_is_kept(tmp_path):
-    text = run("simplify", saved(tmp_path, "n,ok / <5,no / any,yes"), "--emit", "csv").out
+    text = run_cegis("simplify", saved(tmp_path, "n,ok / <5,no / any,yes"), "--emit", "csv").stdout
     assert text == "n,,ok\n<5,,no\nany,,yes\n"
 
 

@@ -7,8 +7,8 @@ import pytest
 import cegis
 from cegis.formats import emit, parse_spec, read_spec
 from tests.formats.helpers import column, read, refusal
-from tests.support import ROOT
-from tests.tables.commands import run, saved
+from tests.support import ROOT, run_cegis
+from tests.tables.helpers import saved
 
 
 def table(rows, header="a,b,y"):
@@ -153,11 +153,15 @@ def test_a_price_table_gives_one_list():
 def test_results_over_bits_are_read_back_over_the_fields(flags, name, tmp_path):
     text = "n,colour,y / 1,red,a / 2,blue,a / 5,red,b / 7,blue,c"
     path, log, result = saved(tmp_path, text), tmp_path / "log", tmp_path / name
-    done = run("synth", path, *flags.split(), "-o", result, "--log", log)
-    assert done.code == 0 and '"n<=1"' in done.err
-    assert run("verify", path, result).code == run("replay", log, path).code == 0
+    done = run_cegis("synth", path, *flags.split(), "-o", result, "--log", log)
+    assert done.returncode == 0 and '"n<=1"' in done.stderr
+    assert (
+        run_cegis("verify", path, result).returncode
+        == run_cegis("replay", log, path).returncode
+        == 0
+    )
     other = saved(tmp_path, text.replace("5,red,b", "5,red,b / 7,red,a"), "other.csv")
-    assert run("verify", other, result).code == 1
+    assert run_cegis("verify", other, result).returncode == 1
 
 
 STORED = ROOT / "tests/stored/tables-2"
@@ -180,10 +184,10 @@ def test_stored_logs_replay_and_resume(log, tmp_path):
 )
 def test_stored_programs_verify(name):
     path = STORED / f"{name.partition('.')[0].partition('-')[0]}.csv"
-    assert (done := run("verify", path, STORED / name)).code == 0, done
+    assert (done := run_cegis("verify", path, STORED / name)).returncode == 0, done
 
 
 def test_a_stored_program_that_told_two_spellings_apart_is_shown_wrong(tmp_path):
-    assert run("verify", STORED / "prices.csv", STORED / "prices.cegis").code == 1
+    assert run_cegis("verify", STORED / "prices.csv", STORED / "prices.cegis").returncode == 1
     as_text = saved(tmp_path, (STORED / "prices.csv").read_text().replace("Zone", "Zone: text"))
-    assert run("verify", as_text, STORED / "prices.cegis").code == 0
+    assert run_cegis("verify", as_text, STORED / "prices.cegis").returncode == 0

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.tables.commands import run, saved
+from tests.support import run_cegis
+from tests.tables.helpers import saved
 
 PLAIN = "role,age,action / banned,any,deny / any,>=18,permit / any,any,review"
 SAME = [
@@ -33,9 +34,9 @@ SAME = [
 @pytest.mark.parametrize("text", SAME)
 def test_the_same_table(text, tmp_path):
     path, plain = saved(tmp_path, text), saved(tmp_path, PLAIN, "plain.csv")
-    assert (done := run("verify", plain, path)).code == 0, done
-    assert (done := run("simplify", path, "-o", tmp_path / "short.csv")).code == 0, done
-    assert (done := run("verify", path, tmp_path / "short.csv")).code == 0, done
+    assert (done := run_cegis("verify", plain, path)).returncode == 0, done
+    assert (done := run_cegis("simplify", path, "-o", tmp_path / "short.csv")).returncode == 0, done
+    assert (done := run_cegis("verify", path, tmp_path / "short.csv")).returncode == 0, done
 
 
 @pytest.mark.parametrize(
@@ -49,7 +50,10 @@ def test_the_same_table(text, tmp_path):
     ],
 )
 def test_code_fences(page, tmp_path):
-    assert run("verify", saved(tmp_path, PLAIN), saved(tmp_path, page, "page.md")).code == 0
+    assert (
+        run_cegis("verify", saved(tmp_path, PLAIN), saved(tmp_path, page, "page.md")).returncode
+        == 0
+    )
 
 
 @pytest.mark.parametrize(
@@ -78,10 +82,10 @@ def test_code_fences(page, tmp_path):
 )
 def test_a_doubt_is_refused_until_a_flag_settles_it(text, message, flags, tmp_path):
     path = saved(tmp_path, text)
-    done = run("simplify", path)
-    assert done.code == 2 and message in done.err, done
+    done = run_cegis("simplify", path)
+    assert done.returncode == 2 and message in done.stderr, done
     if flags:
-        assert (done := run("simplify", path, *flags.split())).code == 0, done
+        assert (done := run_cegis("simplify", path, *flags.split())).returncode == 0, done
 
 
 @pytest.mark.parametrize(
@@ -99,33 +103,33 @@ def test_a_doubt_is_refused_until_a_flag_settles_it(text, message, flags, tmp_pa
     ],
 )
 def test_ordinary_tables_are_read(text, inputs, tmp_path):
-    done = run("simplify", saved(tmp_path, text), "--json")
-    assert done.code == 0, done
+    done = run_cegis("simplify", saved(tmp_path, text), "--json")
+    assert done.returncode == 0, done
     columns = done.json["reading"]["columns"]
     assert [c["name"] for c in columns if c["role"] == "input"] == inputs.split()
 
 
-def test_reordering_numbered_rules_is_no_longer_verified(tmp_path):
+def test_numbered_rules_in_another_order_differ(tmp_path):
     old = saved(tmp_path, "#,n,y,note / 1,<5,a,small / 2,<9,b, / 3,any,c,", "old.csv")
     new = saved(tmp_path, "#,n,y,note / 2,<9,b, / 1,<5,a,small / 3,any,c,", "new.csv")
-    done = run("verify", old, new, "--json")
+    done = run_cegis("verify", old, new, "--json")
     assert done.json["rules"]["spec"]["annotations"] == {"#": "1", "note": "small"}
-    assert "rule 1 (note small) decides" in run("verify", old, new).out
-    assert "rule 2 (# 1, note small) never decides" in run("lint", new).out
+    assert "rule 1 (note small) decides" in run_cegis("verify", old, new).stdout
+    assert "rule 2 (# 1, note small) never decides" in run_cegis("lint", new).stdout
 
 
 def test_findings_count_rules_as_they_stand_in_the_file(tmp_path):
     path = saved(tmp_path, "p,n,y / 9,<5,a / 1,<9,b")
-    (finding,) = run("lint", path, "--order", "p", "--skip", "gap", "--json").json["findings"]
+    (finding,) = run_cegis("lint", path, "--order", "p", "--skip", "gap", "--json").json["findings"]
     assert (finding["rules"], finding["covered_by"]) == ([1], [2])
-    assert run("lint", path, "--order=-p", "--skip", "gap").code == 0
+    assert run_cegis("lint", path, "--order=-p", "--skip", "gap").returncode == 0
 
 
 def test_the_reading_is_shown(tmp_path):
-    done = run(
+    done = run_cegis(
         "lint", saved(tmp_path, "seq,proto,action,note / 5,tcp,permit, / 9,ip,deny,z"), "--json"
     )
-    assert "inputs: 'proto' (protocol)" in done.err and "order: 'seq'" in done.err
+    assert "inputs: 'proto' (protocol)" in done.stderr and "order: 'seq'" in done.stderr
     assert [(c["role"], c["type"]) for c in done.json["reading"]["columns"]] == [
         ("order", None),
         ("input", "protocol"),
@@ -137,24 +141,29 @@ def test_the_reading_is_shown(tmp_path):
 def test_a_column_that_one_file_has_can_be_ignored(tmp_path):
     one = saved(tmp_path, "k,n,y / p,<5,a / q,any,b", "one.csv")
     other = saved(tmp_path, "n,y / <5,a / any,b", "other.csv")
-    assert run("verify", one, other, "--ignore", "k").code == 0
-    assert run("verify", other, one, "--ignore", "k").code == 0
-    assert run("verify", other, one, "--ignore", "typo").code == 2
+    assert run_cegis("verify", one, other, "--ignore", "k").returncode == 0
+    assert run_cegis("verify", other, one, "--ignore", "k").returncode == 0
+    assert run_cegis("verify", other, one, "--ignore", "typo").returncode == 2
 
 
 def test_an_overlap_with_a_test_that_holds_everywhere_is_a_conflict(tmp_path):
     path = saved(tmp_path, "age: 0..120,y / <18,deny / >=0,permit")
-    assert [f["kind"] for f in run("lint", path, "--hit", "unique", "--json").json["findings"]] == [
-        "conflict"
-    ]
+    assert [
+        f["kind"] for f in run_cegis("lint", path, "--hit", "unique", "--json").json["findings"]
+    ] == ["conflict"]
 
 
 def test_the_verdict_says_what_a_table_leaves_open(tmp_path):
     path = saved(tmp_path, "a,b,y / 1,-,1 / 0,0,0")
-    assert "leaves others open, such as a=false b=true" in run("verify", path, "--program", "a").out
+    assert (
+        "leaves others open, such as a=false b=true"
+        in run_cegis("verify", path, "--program", "a").stdout
+    )
     rows = saved(tmp_path, "n,y / 3,no / 8,yes", "rows.csv")
-    assert run("verify", rows, "--program", "n > 5").out.startswith("verified on the 2 rows")
+    assert run_cegis("verify", rows, "--program", "n > 5").stdout.startswith(
+        "verified on the 2 rows"
+    )
     whole = saved(tmp_path, "a,b,y / 1,-,1 / 0,-,0", "whole.csv")
-    assert run("verify", whole, "--program", "a").out == "verified\n"
-    done = run("verify", whole, path)
-    assert done.code == 2 and "leaves 'y' open at a=false b=true" in done.err
+    assert run_cegis("verify", whole, "--program", "a").stdout == "verified\n"
+    done = run_cegis("verify", whole, path)
+    assert done.returncode == 2 and "leaves 'y' open at a=false b=true" in done.stderr

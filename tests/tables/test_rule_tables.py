@@ -1,22 +1,20 @@
 import csv
-import json
 from io import StringIO
 from itertools import product
 from random import Random
 
+import openpyxl
 import pytest
-from typer import Exit
 
 import cegis
-from cegis.cli import verify
-from cegis.cli.option_flags import with_flags
 from cegis.formats import emit, parse_spec, read_spec
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import parse_draft
 from cegis.formats.tables.rules import rule_table
 from cegis.runtime.errors import InputError
 from tests.formats.helpers import column, read, refusal
-from tests.support import SHARED, needs_shared
+from tests.support import SHARED, needs_shared, run_cegis
+from tests.tables.helpers import saved
 
 # Each cell with its meaning, written out apart from the reader.
 NUMBERS = {
@@ -195,18 +193,6 @@ def test_conflicts_are_all_found():
         assert {(one.number, other.number) for one, other, _ in table.conflicts()} == expected
 
 
-def verified(capsys, tmp_path, old, new=None, **options):
-    for name, text in (("old.csv", old), ("new.csv", new or "")):
-        (tmp_path / name).write_text(text.replace(" / ", "\n"))
-    files = {
-        "spec_file": str(tmp_path / "old.csv"),
-        "candidate_file": new and str(tmp_path / "new.csv"),
-    }
-    with pytest.raises(Exit):
-        with_flags(verify.command)(**files, as_json=True, **options)
-    return json.loads(capsys.readouterr().out)
-
-
 OLD = "role,age,y / admin,any,in / staff,<18,out / any,any,maybe"
 
 
@@ -226,21 +212,24 @@ OLD = "role,age,y / admin,any,in / staff,<18,out / any,any,maybe"
         ),
     ],
 )
-def test_two_versions(capsys, tmp_path, new, values, rules):
-    answer = verified(capsys, tmp_path, OLD, new)
+def test_two_versions(tmp_path, new, values, rules):
+    paths = saved(tmp_path, OLD, "old.csv"), saved(tmp_path, new, "new.csv")
+    answer = run_cegis("verify", *paths, "--json").json
+    assert answer["status"] == ("counterexample" if values else "verified")
     assert answer.get("values") == values
     if rules:
         assert tuple(rule and rule["rule"] for rule in answer["rules"].values()) == rules
 
 
-def test_constants_that_the_table_lacks_are_never_rounded(capsys, tmp_path):
+def test_constants_that_the_table_lacks_are_never_rounded(tmp_path):
     text = 'if role == admin then "in" elif role == staff & age {} then out else maybe'
     for test, status in (
         ("< 18", "verified"),
         ("<= 17.99", "counterexample"),
         ("in 0..18", "counterexample"),
     ):
-        assert verified(capsys, tmp_path, OLD, program=text.format(test))["status"] == status
+        done = run_cegis("verify", saved(tmp_path, OLD), "--program", text.format(test), "--json")
+        assert done.json["status"] == status
     verifier = cegis.Verifier(read(OLD, "csv"))
     for test in ("<= 17.9", "< 18 & age >= 0", "< 18 | role == root", "< 18 | age == 5000"):
         with pytest.raises(InputError):
@@ -275,7 +264,7 @@ def test_markdown_and_workbooks(tmp_path):
     (tmp_path / "t.md").write_text(page)
     spec = read_spec(tmp_path / "t.md")
     assert str(spec.stated["y"]) == "if n < 5 & role == a then p else q"
-    book = pytest.importorskip("openpyxl").Workbook()
+    book = openpyxl.Workbook()
     book.active.append(["nothing here"])
     sheet = book.create_sheet("Rules")
     for row in (

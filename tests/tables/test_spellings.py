@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.tables.commands import dead_rules, run, saved
+from tests.support import run_cegis
+from tests.tables.helpers import dead_rules, saved
 
 # A header and a cell, and the same test in the plainest words.
 CELLS = {
@@ -121,11 +122,11 @@ def table(header, cell):
 def test_a_spelling_means_its_plain_test(header, spelling, plain, tmp_path):
     one = saved(tmp_path, table(header, spelling), "one.csv")
     other = saved(tmp_path, table(header, plain), "other.csv")
-    assert (done := run("verify", one, other)).code == 0, done
-    assert run("verify", one, "--program", "miss").code == 1
-    assert run("verify", one, "--program", "hit").code == 1
-    assert (done := run("simplify", one, "-o", other)).code == 0, done
-    assert (done := run("verify", one, other)).code == 0, done
+    assert (done := run_cegis("verify", one, other)).returncode == 0, done
+    assert run_cegis("verify", one, "--program", "miss").returncode == 1
+    assert run_cegis("verify", one, "--program", "hit").returncode == 1
+    assert (done := run_cegis("simplify", one, "-o", other)).returncode == 0, done
+    assert (done := run_cegis("verify", one, other)).returncode == 0, done
 
 
 @pytest.mark.parametrize(
@@ -138,7 +139,9 @@ def test_a_spelling_means_its_plain_test(header, spelling, plain, tmp_path):
 )
 def test_a_name_is_what_can_be_nothing_else(name, tmp_path):
     path = saved(tmp_path, f"kind,n,y / {name},<5,a / plain,<9,b / any,any,c")
-    done = run("verify", path, "--program", "if kind == plain & n < 9 then b else c", "--json")
+    done = run_cegis(
+        "verify", path, "--program", "if kind == plain & n < 9 then b else c", "--json"
+    )
     assert done.json["values"]["kind"] == name
 
 
@@ -183,8 +186,8 @@ def test_a_name_is_what_can_be_nothing_else(name, tmp_path):
 )
 def test_a_doubtful_cell_is_refused_with_its_place(cells, cause, tmp_path):
     rows = [f'"{cell}",<{number},,a' for number, cell in enumerate(cells, 5)]
-    done = run("lint", saved(tmp_path, " / ".join(["c,n,,y", *rows])))
-    assert done.code == 2 and cause in done.err and "table.csv:" in done.err, done
+    done = run_cegis("lint", saved(tmp_path, " / ".join(["c,n,,y", *rows])))
+    assert done.returncode == 2 and cause in done.stderr and "table.csv:" in done.stderr, done
 
 
 @pytest.mark.parametrize(
@@ -200,30 +203,30 @@ def test_a_doubtful_cell_is_refused_with_its_place(cells, cause, tmp_path):
     ],
 )
 def test_dead_rules_show_what_was_understood(text, dead, tmp_path):
-    assert dead_rules(run("lint", saved(tmp_path, text), "--json")) == dead
+    assert dead_rules(run_cegis("lint", saved(tmp_path, text), "--json")) == dead
 
 
 @pytest.mark.parametrize("cell", ["#DIV/0!", "about 20", "n/a", "10.", "2O"])
 def test_a_word_among_numbers_is_no_outcome(cell, tmp_path):
-    done = run("simplify", saved(tmp_path, f"n,y / <5,{cell} / <9,10 / any,0"))
-    assert done.code == (0 if cell == "10." else 2), done
+    done = run_cegis("simplify", saved(tmp_path, f"n,y / <5,{cell} / <9,10 / any,0"))
+    assert done.returncode == (0 if cell == "10." else 2), done
 
 
 @pytest.mark.parametrize("outcome", ["0.00005", '""""""', "1e21", "-0.5", "5%", "02110"])
 def test_an_outcome_is_itself(outcome, tmp_path):
     path = saved(tmp_path, f"n,y / <5,{outcome} / any,7")
     for result in (tmp_path / name for name in ("out.csv", "out.cegis", "out.json")):
-        assert (done := run("simplify", path, "-o", result)).code == 0, done
-        assert (done := run("verify", path, result)).code == 0, done
+        assert (done := run_cegis("simplify", path, "-o", result)).returncode == 0, done
+        assert (done := run_cegis("verify", path, result)).returncode == 0, done
 
 
 def test_codes_and_headers_are_written_as_typed(tmp_path):
     path = saved(tmp_path, "#,zip,y / 1,02110,a / 2,02111,a / 3,10001,b / 4,any,c")
-    text = run("simplify", path, "--emit", "csv").out
+    text = run_cegis("simplify", path, "--emit", "csv").stdout
     assert text.startswith("#,zip,") and "02110" in text and '"""' not in text
 
 
 def test_bytes_that_do_not_decode_are_refused(tmp_path):
     (path := tmp_path / "t.csv").write_bytes("n,y\n<5,Ť\nany,Ź\n".encode("cp1250"))
-    done = run("verify", path, path)
-    assert done.code == 2 and "save it as UTF-8" in done.err
+    done = run_cegis("verify", path, path)
+    assert done.returncode == 2 and "save it as UTF-8" in done.stderr

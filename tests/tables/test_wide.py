@@ -7,7 +7,8 @@ import pytest
 
 import cegis
 from cegis.solvers import diagram
-from tests.tables.commands import run, saved
+from tests.support import run_cegis
+from tests.tables.helpers import saved
 
 
 def random_table(seed, columns, rules):
@@ -45,4 +46,4 @@ def test_many_wide_buses_on_a_small_stack(tmp_path):
         threading.stack_size(before)
     thread.join()
     assert [[finding.rules for finding in findings] for findings in found] == [[(3,)], [(3,)]]
-    assert run("simplify", table(40)).code == 0
+    assert run_cegis("simplify", table(40)).returncode == 0

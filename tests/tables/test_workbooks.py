@@ -4,9 +4,11 @@ import zipfile
 from datetime import time
 from pathlib import Path
 
+import openpyxl
 import pytest
 
-from tests.tables.commands import run, saved
+from tests.support import run_cegis
+from tests.tables.helpers import saved
 
 SHEETS = Path(__file__).with_name("sheets")
 
@@ -21,7 +23,7 @@ SHEETS = Path(__file__).with_name("sheets")
     ],
 )
 def test_it_is_read_as_it_is_shown(name, means, tmp_path):
-    assert run("verify", SHEETS / name, saved(tmp_path, means)).code == 0
+    assert run_cegis("verify", SHEETS / name, saved(tmp_path, means)).returncode == 0
 
 
 @pytest.mark.parametrize(
@@ -33,12 +35,12 @@ def test_it_is_read_as_it_is_shown(name, means, tmp_path):
     ],
 )
 def test_a_cell_that_lost_its_meaning_is_refused(name, cause):
-    done = run("lint", SHEETS / name)
-    assert done.code == 2 and cause in done.err
+    done = run_cegis("lint", SHEETS / name)
+    assert done.returncode == 2 and cause in done.stderr
 
 
 def test_merged_titles_groups_codes_and_times(tmp_path):
-    book = pytest.importorskip("openpyxl").Workbook()
+    book = openpyxl.Workbook()
     rows = [["Tariff"], ["Input", None, "Output"], ["zip", "at", "y"], [2110, time(8), "a"]]
     for row in [*rows, ["any", "any", "b"]]:
         book.active.append(row)
@@ -46,7 +48,7 @@ def test_merged_titles_groups_codes_and_times(tmp_path):
     book.active.merge_cells("A2:B2")
     book.active["A4"].number_format = "00000"
     book.save(path := tmp_path / "t.xlsx")
-    answer = run("verify", path, "--program", "b", "--json").json
+    answer = run_cegis("verify", path, "--program", "b", "--json").json
     assert answer["values"] == {"zip": "02110", "at": "08:00"}
 
 
@@ -59,7 +61,7 @@ def test_errors_in_the_other_formats(tmp_path):
                 sheet.write(row, column, cell)
     sheet.row(2).set_cell_error(0, 0x07)
     book.save(str(old := tmp_path / "t.xls"))
-    assert "cell A3 holds the error #DIV/0!" in run("lint", old).err
+    assert "cell A3 holds the error #DIV/0!" in run_cegis("lint", old).stderr
     with (
         zipfile.ZipFile(SHEETS / "merged_down.ods") as given,
         zipfile.ZipFile(path := tmp_path / "t.ods", "w") as changed,
@@ -68,4 +70,4 @@ def test_errors_in_the_other_formats(tmp_path):
             cell = b'office:value-type="string"><text:p>&lt;18'
             failed = b'table:formula="of:=1/0" office:string-value=""><text:p>#DIV/0!'
             changed.writestr(name, given.read(name).replace(cell, failed))
-    assert "cell B3 holds the error #DIV/0!" in run("lint", path).err
+    assert "cell B3 holds the error #DIV/0!" in run_cegis("lint", path).stderr

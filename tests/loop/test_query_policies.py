@@ -1,4 +1,4 @@
-"""The default policy's two moves, and the policy that it replaced."""
+"""How the built-in query policies move the anchor and the radius."""
 
 from random import Random
 
@@ -67,7 +67,7 @@ def test_a_resumed_run_is_the_same_run(rule, stop, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["default", "one_anchor"])
-def test_both_conform(name):
+def test_the_built_in_policies_conform(name):
     cegis.check_policy(name, inputs="ab")
 
 

@@ -70,7 +70,7 @@ def test_it_conforms_resumes_and_replays(name, tmp_path):
     assert cegis.replay(log, target).status == "faulty"
 
 
-def test_a_request_cannot_name_one_and_a_typo_is_mended():
+def test_they_are_not_among_the_plain_rules_but_a_typo_suggests_them():
     assert not set(HISTORY_RULES) & set(BUILTIN_RULES)
     with pytest.raises(cegis.InputError, match="did you mean 'farthest'"):
         get_rule("furthest")

@@ -27,5 +27,5 @@ def test_the_log_of_a_repair_replays_and_resumes(tmp_path):
 
 def test_findings_keep_their_fields():
     (then,) = json.loads((STORED / "findings.json").read_text())["findings"]
-    (now,) = json.loads(run_cegis("lint", "old.csv", "--json", cwd=STORED).stdout)["findings"]
+    (now,) = run_cegis("lint", "old.csv", "--json", cwd=STORED).json["findings"]
     assert now.items() >= (then | {"message": now["message"]}).items()

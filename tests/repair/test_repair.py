@@ -1,7 +1,5 @@
 """What a repair keeps, its holes, its tables, and its place in the loop."""
 
-import json
-
 import pytest
 import z3
 
@@ -233,7 +231,7 @@ def test_bad_programs(program, cause):
 def test_the_command_mends_a_file_in_place(tmp_path):
     (spec := tmp_path / "loan.cegis").write_text(LOAN)
     (old := tmp_path / "ok.cegis").write_bytes(b"# mine\r\nok = age>=21 & income > 30000|member")
-    record = json.loads(run_cegis("repair", spec, old, "-o", old, "--json").stdout)
+    record = run_cegis("repair", spec, old, "-o", old, "--json").json
     assert old.read_bytes() == b"# mine\r\nok = age>=18 & income > 30000|member"
     assert record["outputs"][0]["edits"] == 1 and record["outputs"][0]["minimal"]
     assert "+ok = age>=18" in record["diff"]
