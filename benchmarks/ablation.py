@@ -38,12 +38,13 @@ def without_priors(type, low, seen, upper_ends=bounds.upper_ends):
     return upper_ends(type, low, Counter())
 
 
-GUESSERS = ("few terms", "repeating blocks", "few clauses", "symmetry", "few terms, last first")
-BITS = ("narrow", "narrow random", "regular")
+GUESSERS = ("few terms", "repeating blocks", "few clauses", "symmetry")
+BITS = ("narrow", "regular")
 WIDE = ("wide", "regular")
 # Each with the sets of functions on which it can act.
 HEURISTICS = {
     **{f"guess: {name}": (without_guesser(n), BITS) for n, name in enumerate(GUESSERS)},
+    "guess: few terms, in another order": (without_guesser(4), ("narrow random",)),
     "patterns on unseen inputs": (patch.object(relevant, "_MAX_MISLED", 0), WIDE),
     "a larger table for short runs": (patch.object(relevant, "_QUICK_RUN", -1), WIDE),
     "the single-term strategy": (patch.object(one_term, "_EARLY", 0), ("term",)),

@@ -101,7 +101,7 @@ class _Proposer:
 
     def __init__(self, kind: TwoLevelClass, knowledge: Knowledge, budget: Budget) -> None:
         self._kind, self._knowledge, self._budget = kind, knowledge, budget
-        self._committee = Committee()
+        self._committee = Committee(is_scattered=knowledge.is_scattered)
         self._relevant = RelevantInputs(knowledge, kind.value, self._committee)
         self._symbolic = SymbolicRepair(knowledge, kind.value, kind.width)
         self._terms: list[Cube] = []  # of the last proposal

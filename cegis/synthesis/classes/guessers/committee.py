@@ -39,10 +39,13 @@ class _Member:
 class Committee:
     """The members keep their record when the table changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_scattered: bool = False) -> None:
+        """`is_scattered` says that the counterexamples are drawn at random."""
+        self._is_scattered = is_scattered
         self._members: list[_Member] = []
         self._table: Table | None = None
-        self._covers = [PrimeCover(), PrimeCover(), PrimeCover(), PrimeCover(last_first=True)]
+        self._covers = [PrimeCover(), PrimeCover(), PrimeCover()]
+        self._last_first = PrimeCover(last_first=True)
         self._asymmetric: set[tuple[str, str]] = set()
         self._rounds = 0
         self._terms = 0  # of the last guess
@@ -92,12 +95,16 @@ class Committee:
             return [blocks]
         for primes in self._covers:
             primes.move_to(table)
-        terms, clauses, mirrored, other_terms = self._covers
+        terms, clauses, mirrored = self._covers
         symmetry = Symmetry(table, self._asymmetric)
-        return [
+        experts: list[Expert] = [
             terms,
             blocks,
             lambda ones, zeros: table.full ^ clauses(zeros, ones),
             lambda ones, zeros: mirrored(*symmetry.extend(ones, zeros)),
-            other_terms,  # the better order for counterexamples that are drawn at random
         ]
+        # Against ordered counterexamples it would count through the points of a long term.
+        if self._is_scattered:
+            self._last_first.move_to(table)
+            experts.append(self._last_first)
+        return experts
