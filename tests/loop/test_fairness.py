@@ -146,3 +146,9 @@ def test_the_quick_reader_agrees_with_the_grammar(terms, bits, inputs):
         quick = printed_normal_form(str(program), bit_signature(inputs))
         assert quick in (None, one_program(str(program), bit_signature(inputs), ""))
         assert quick or inputs is INPUTS or not all(term.mask for term in terms)
+
+
+def test_a_long_term_beside_an_unused_input_takes_about_a_query_for_each_literal():
+    own = names(18)
+    options = {"blind": True, "minimize": False, "max_queries": 2 * len(own) + 2}
+    assert cegis.synthesize(" & ".join(own), inputs=["u", *own], **options)

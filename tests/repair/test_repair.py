@@ -156,6 +156,7 @@ def test_a_truth_table_is_not_right_where_it_says_nothing(tmp_path):
     ("spec", "old", "options", "cause"),
     [
         ("n,y\n<18,a\nany,b\n", "n,y\n<18,a\n>60,-\nany,b\n", {}, "leaves 'y' open"),
+        ("n,y\n<18,a\nany,b\n", "n,y\n<9,a\n<18,-\nany,b\n", {}, r"write \?\? for"),
         ("n,m\n>8,a\n", "n,m\n>8,a\n<2,b\n", {"listed": "yes"}, "each input and outcome"),
         (
             "n,y\n>8,a\n<2,a\nany,b\n",

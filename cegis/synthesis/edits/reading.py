@@ -8,9 +8,11 @@ from attrs import evolve
 
 from cegis import formats
 from cegis.formats.candidates import CandidateFile
-from cegis.formats.silence import ADD_A_RULE, refuse_silence
+from cegis.formats.silence import refuse_silence
 from cegis.formats.text import decode, shown
+from cegis.logic.boxes import box_formula
 from cegis.logic.fields import Field
+from cegis.logic.formula import TRUE, Formula, any_of
 from cegis.logic.names import quote
 from cegis.logic.programs import Program
 from cegis.logic.spec import Spec
@@ -79,6 +81,9 @@ def _table(
         cause = f"the spec has no input {shown(name)}{close_match(name, names)}"
         raise InputError(cause, file.source)
     table = _typed_as(rule_table(draft, spec.signature), spec, wanted)
+    if not holes:  # with holes, which rule decides is not known yet
+        matched = any_of(box_formula(table.signature, row.box) for row in table.all_rows)
+        _refuse_open_outputs(spec, table, matched)
 
     def read(edited: str) -> "RuleTable":
         draft = candidate_draft(edited, file.format, file.source, options, as_rules=True)
@@ -131,9 +136,11 @@ def _decision_table(
     return spec, TableOriginal(written, rules)
 
 
-def _refuse_open_outputs(spec: Spec, table: "RuleTable") -> None:
+def _refuse_open_outputs(spec: Spec, table: "RuleTable", among: Formula = TRUE) -> None:
+    """A repair gives a rule to inputs that have none, but a rule's `-` is not for it to change."""
     for index, output in enumerate(table.outputs):
-        refuse_silence(spec, output.name, ~table.care(index).formula, table.source, ADD_A_RULE)
+        silent = among & ~table.care(index).formula
+        refuse_silence(spec, output.name, silent, table.source, f"write {_HOLE} for the `-`")
 
 
 def _without_holes(draft: "Draft", spec: Spec) -> "tuple[Draft, set[tuple[int, int]]]":
