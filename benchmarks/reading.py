@@ -82,7 +82,7 @@ def markdown(count: int) -> str:
 
 
 def workbook(count: int) -> bytes:
-    from openpyxl import Workbook  # of the test extra
+    from openpyxl import Workbook
 
     book, file = Workbook(write_only=True), BytesIO()
     sheet = book.create_sheet()
@@ -258,6 +258,7 @@ def main() -> None:
         console.print(public_files(options.data, options.filter))
     print(f"{sum(linear)} of {len(linear)} grew at most {TOLERATED_GROWTH}-fold on 10x the text")
     print(f"{sum(quick)} of {len(quick)} were refused within {REFUSAL_SECONDS} s and 1 GB")
+    sys.exit(not all([*linear, *quick]))
 
 
 if __name__ == "__main__":

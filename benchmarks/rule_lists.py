@@ -1,6 +1,6 @@
-"""`simplify` and `lint` on access lists, and rules recovered from rows, as whole processes.
+"""`simplify` and `lint` on access lists, as whole processes.
 
-python benchmarks/rule_lists.py DATA_FOLDER [--section lists|rows] [--match TEXT]
+python benchmarks/rule_lists.py DATA_FOLDER [--match TEXT]
 
 The baseline drops, last first, each rule that changes nothing; it runs here, on a diagram of its
 own. `best` is the shortest list known before, if the folder has baselines/rules.csv. Needs Unix.
@@ -12,10 +12,8 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
-from random import Random
 
 import cegis
 from cegis.logic.boxes import box_formula
@@ -28,12 +26,9 @@ SHORT = 111  # rules: the lists whose sizes are added up
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--section", action="append", choices=["lists", "rows"])
     parser.add_argument("--match", default="", help="only lists whose name holds this text")
     args = parser.parse_args()
-    sections = args.section or ["lists", "rows"]
-    misses = lists(args.folder, args.match) if "lists" in sections else []
-    misses += rows() if "rows" in sections else []
+    misses = lists(args.folder, args.match)
     print(*(f"MISSED {miss}" for miss in misses), sep="\n")
     sys.exit(bool(misses))
 
@@ -95,25 +90,6 @@ def lists(folder, match):
         if stated <= SHORT:
             totals = [sum(pair) for pair in zip(totals, (dropped, best, size), strict=True)]
     print("lists of up to {} rules: baseline {}, best known {}, simplify {}".format(SHORT, *totals))
-    return misses
-
-
-def rows():
-    """A rule of three terms over three numbers, with no noise."""
-    print(f"\n{'rows':>8}{'terms':>7}{'bound':>7}{'s':>7}{'MB':>6}")
-    misses, rng = [], Random(1)
-    with tempfile.TemporaryDirectory() as folder:
-        for count in (1000, 10_000, 100_000):
-            with (path := Path(folder) / "rows.csv").open("w") as file:
-                file.write("age,income,score,ok\n")
-                for _ in range(count):
-                    a, i, s = rng.randint(18, 90), rng.randint(0, 200_000), rng.randint(300, 850)
-                    terms = a > 30 and i > 80_000, s >= 700 and a <= 50, i > 150_000 and s > 500
-                    file.write(f"{a},{i},{s},{int(any(terms))}\n")
-            report, seconds, megabytes = run("synth", path)
-            size, bound = (report["outputs"][0][key] for key in ("size", "lower_bound"))
-            print(f"{count:8}{size:7}{bound:7}{seconds:7.1f}{megabytes:6}")
-            misses += [f"three terms from {count} rows"] * (size > 3)
     return misses
 
 

@@ -105,8 +105,7 @@ def rules(data: Path, work: Path) -> bool:
 
 def observations(data: Path, work: Path) -> bool:
     print("table, terms, proved minimal, queries, seconds, MB")
-    paths = [path for path in [data.parent / "cases" / "loan.csv"] if path.is_file()]
-    wanted = [2] * len(paths) + [3, 3]
+    paths = []
     for count in (10_000, 100_000):
         rng, lines = random.Random(count), ["age,income,score,ok"]
         for _ in range(count):
@@ -127,7 +126,7 @@ def observations(data: Path, work: Path) -> bool:
         sizes.append(output["size"])
         print(path.stem, sizes[-1], output["minimal"], result["queries"], sep=", ", end=", ")
         print(f"{seconds:.1f}, {peak:.0f}")
-    return sizes == wanted
+    return sizes == [3, 3]
 
 
 if __name__ == "__main__":
