@@ -151,7 +151,8 @@ def test_what_is_within_the_limits_is_read():
 
 
 def test_the_manual_states_every_limit():
-    manual = (ROOT / "docs/reference/formats.md").read_text()
+    pages = (ROOT / "docs/reference" / name for name in ("formats.md", "python-functions.md"))
+    manual = "".join(page.read_text() for page in pages)
     for name, value in vars(limits).items():
         if name.startswith("MAX_"):
             assert f"| {value:,} " in manual or f"| {value >> 20} MiB" in manual, name
