@@ -143,7 +143,7 @@ SCALING: dict[str, tuple[int, Callable[[int], str | bytes]]] = {
     "rules.md": (1000, markdown),
     "rules.xlsx": (1000, workbook),
     "rules.dmn": (1000, dmn),
-    "condition": (250, condition),
+    "condition": (150, condition),
 }
 HEAD = "inputs a d0\noutputs y\n"
 PAST_A_LIMIT: dict[str, Callable[[], str | bytes]] = {

@@ -133,6 +133,8 @@ def precedence_clash(text: str) -> str | None:
     """For text in the spec language, where `and` and `&` are one operator, as are `not` and `!`."""
     if len(text) > MAX_CHARACTERS:  # too long to have been meant as Python
         return None
+    if "and" not in text and "not" not in text:  # most candidates, so a check need not scan them
+        return None
     levels: list[set[str]] = [set()]  # the operators met within each open bracket
     for token in _TOKEN.findall(text):
         seen = levels[-1]
