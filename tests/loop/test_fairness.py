@@ -152,3 +152,8 @@ def test_a_long_term_beside_an_unused_input_takes_about_a_query_for_each_literal
     own = names(18)
     options = {"blind": True, "minimize": False, "max_queries": 2 * len(own) + 2}
     assert cegis.synthesize(" & ".join(own), inputs=["u", *own], **options)
+
+
+def test_a_pattern_that_would_grow_too_long_is_followed_one_input_at_a_time():
+    target = f"count({', '.join(names(30)[22:])}) >= 4"  # of 70 terms, and on 18 inputs of 3,060
+    assert cegis.synthesize(target, inputs=names(30), minimize=False, max_queries=15)

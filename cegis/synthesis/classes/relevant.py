@@ -30,6 +30,7 @@ class RelevantInputs:
         self._knowledge, self._value, self._committee = knowledge, value, committee
         self._examples = 0  # that have been taken in
         self._extends = False  # some guess has extended a pattern to unseen inputs
+        self._may_extend = True  # beyond one input at a time
         self._moved = 0  # the inputs in which some example differs from the anchor
         self._needed = 0  # those that surely matter
         self._free = 0  # those of the table
@@ -73,11 +74,16 @@ class RelevantInputs:
             if (terms := self._guess(sample)) is None:
                 return None
             self._used = reduce(or_, (term.mask for term in terms), 0)
-            if ahead and self._used & ~self._moved & ~self._needed:  # a pattern, on unseen inputs
+            reaches_unseen = self._used & ~self._moved & ~self._needed
+            if ahead and reaches_unseen and self._may_extend:  # a pattern: see how far it goes
                 ahead = _ROOMY
                 self._extends = True
                 if self._window(ahead) != self._free:
                     continue
+            elif ahead == _ROOMY and self._committee.was_too_long:  # on so many inputs
+                ahead = 1
+                self._extends = self._may_extend = False
+                continue
             if (wrong := self._error_off_table(terms)) is None:
                 return terms
             moved = wrong ^ knowledge.anchor

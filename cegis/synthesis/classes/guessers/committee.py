@@ -47,6 +47,7 @@ class Committee:
         self._covers = [PrimeCover(), PrimeCover(), PrimeCover()]
         self._last_first = PrimeCover(last_first=True)
         self._asymmetric: set[tuple[str, str]] = set()
+        self.was_too_long = False  # the leader's last guess took too many terms to be proposed
         self._rounds = 0
         self._terms = 0  # of the last guess
         self._points = 0  # of all the subcubes guessed on so far
@@ -80,11 +81,13 @@ class Committee:
         elif self._rounds == _FULL_ROUNDS:
             self._members = ranking[:2]
         most = max(_TERM_ALLOWANCE, 4 * self._terms)
+        self.was_too_long = False
         for member in ranking:
             terms = self._isop.cover(member.guess & care, member.guess | (table.full ^ care), most)
             if terms is not None:
                 self._terms = len(terms)
                 return terms
+            self.was_too_long = True
         return None
 
     def _experts_on(self, table: Table) -> list[Expert]:
