@@ -1,6 +1,7 @@
 """`cegis diff`."""
 
 import json
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.diff.api import MAX_CHANGES, diff, read_sides
 from cegis.jobs.diff.reports import markdown_lines, text_lines
 from cegis.jobs.diff.result import DiffResult
+from cegis.oracles.forms import is_function
 from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError
 
@@ -61,18 +63,15 @@ def command(
         raise InputError("choose one of --json and --markdown")
     old, new = (files[1], files[4]) if is_git else files
     clock = flags.Clock(timeout)
+    paths = Path(old), Path(new)
+    compare = partial(diff, to=to, from_=from_, where=where, only=only, max_changes=max_changes)
     try:
-        with clock.enforced():
-            specs = read_sides(Path(old), Path(new), inputs, format_name, table)
-        result = diff(
-            *specs,
-            to=to,
-            from_=from_,
-            where=where,
-            only=only,
-            max_changes=max_changes,
-            timeout=clock.remaining(),
-        )
+        if any(map(is_function, paths)):  # a function is read beside the other side
+            result = compare(*paths, inputs=inputs, format=format_name, timeout=timeout, **table)
+        else:
+            with clock.enforced():
+                specs = read_sides(*paths, inputs, format_name, table)
+            result = compare(*specs, timeout=clock.remaining())
     except Stopped as stop:
         result = DiffResult(status="unknown", incomplete=(str(stop),))
     flags.warn(result.notes, "note")

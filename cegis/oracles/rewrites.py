@@ -26,7 +26,7 @@ from cegis.logic.boxes import Test, formula_of_test
 from cegis.logic.field_notation import are_named
 from cegis.logic.formula import FALSE, Formula, all_of, any_of
 from cegis.logic.rule_lists import FieldExpression
-from cegis.logic.spec import Spec
+from cegis.logic.spec import Only, Spec, find_output, output_keys
 from cegis.logic.types import without_null
 from cegis.oracles.coerce import as_condition, as_functions, conditions_of, is_file
 from cegis.oracles.forms import Text, as_code, room_for, text_of
@@ -40,9 +40,34 @@ _MAX_SKIPPED = 1000  # inputs of a listing at which they turn out equal
 
 
 def pair_of(
-    spec: Any, candidate: Any, *, inputs: Any = None, assume: Any = None, budget: Budget = UNLIMITED
+    spec: Any,
+    candidate: Any,
+    *,
+    inputs: Any = None,
+    assume: Any = None,
+    only: Only = None,
+    budget: Budget = UNLIMITED,
 ) -> Pair:
-    """For a function, a file or a `Spec` on each side. The candidate may also be any program."""
+    """For a function, a file or a `Spec` on each side. The candidate may also be any program.
+
+    A function gives all the outputs of a `Spec`, or else just those that `only` names.
+    """
+    try:
+        return _pair_of(spec, candidate, inputs, assume, budget)
+    except InputError:
+        if not (output_keys(only) and isinstance(spec, Spec) and len(spec.outputs) > 1):
+            raise
+    return _pair_of(spec.only(output_keys(only)), candidate, inputs, assume, budget)
+
+
+def by_name(spec: Any, only: Only) -> Only:
+    """Outputs by name, since their places differ in a pair that has only some of them."""
+    if isinstance(spec, Spec) and output_keys(only):
+        return [find_output(key, spec.outputs, spec.source) for key in output_keys(only)]
+    return only
+
+
+def _pair_of(spec: Any, candidate: Any, inputs: Any, assume: Any, budget: Budget) -> Pair:
     first = as_code(spec) or _side_of(spec if isinstance(spec, Spec) else formats.read_spec(spec))
     name = first.function.name if isinstance(first, Code) else ""
     second: Side | None = as_code(candidate, name)

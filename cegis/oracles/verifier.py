@@ -137,13 +137,15 @@ class Verifier:
     def _check_function(
         self, candidate: Any, by_position: bool, rule: Rule, budget: Budget, asked: dict[str, Any]
     ) -> "Verdict":
-        from cegis.oracles.rewrites import verdict
+        from cegis.oracles.rewrites import by_name, verdict
+
+        asked = asked | {"only": by_name(self.spec, asked["only"])}
 
         def check(spec: Spec, programs: Any) -> "Verdict":
             with self._beside(spec, rule, budget) as verifier:
                 return verifier.check(programs, **asked)
 
-        pair = self._paired(candidate, by_position, budget)
+        pair = self._paired(candidate, by_position, asked["only"], budget)
         return pair if isinstance(pair, Unknown) else verdict(pair, check)
 
     def _model_check(
@@ -171,9 +173,10 @@ class Verifier:
         budget, query = self._turns.budget(timeout), self._query(anchor, radius)
         asked: dict[str, Any] = {"anchor": anchor, "radius": radius, "fixed": fixed, "only": only}
         if self._needs_pair(candidate):
-            from cegis.oracles.rewrites import confirmed
+            from cegis.oracles.rewrites import by_name, confirmed
 
-            pair = self._paired(candidate, by_position, budget)
+            asked["only"] = by_name(self.spec, only)
+            pair = self._paired(candidate, by_position, only, budget)
             if isinstance(pair, Unknown):
                 yield pair
                 return
@@ -289,14 +292,16 @@ class Verifier:
         is_written = isinstance(candidate, str | Text | Spec | os.PathLike)
         return is_written or any(outcome.terms for outcome in reading.cases)
 
-    def _paired(self, candidate: Any, by_position: bool, budget: Budget) -> "Pair | Unknown":
+    def _paired(
+        self, candidate: Any, by_position: bool, only: Only, budget: Budget
+    ) -> "Pair | Unknown":
         from cegis.oracles.rewrites import pair_of
 
         self._turns.require_open()
         if by_position:
             raise InputError("a function's parameters match by name, and never by position")
         try:
-            return pair_of(self.spec, candidate, budget=budget)
+            return pair_of(self.spec, candidate, only=only, budget=budget)
         except Stopped as stop:
             return Unknown(str(stop))
 

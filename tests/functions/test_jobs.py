@@ -335,3 +335,29 @@ def test_a_check_of_a_function_that_is_cancelled_while_reading_is_unknown(monkey
 
     monkeypatch.setattr(rewrites, "pair_of", read_and_cancel)
     assert verifier.check(f"{SMALL}:price_changed").status == "unknown"
+
+
+@pytest.fixture
+def generated(tmp_path):
+    """A spec of two outputs, and the code that is written for it, which rounds its input."""
+    spec, code = tmp_path / "room.cegis", tmp_path / "room.py"
+    spec.write_text(
+        "inputs t: -20.0..45.0\noutputs heat cool\n"
+        "require heat <-> t < 18.5\nrequire cool <-> t > 26.3\n"
+    )
+    assert run_cegis("synth", spec, "-o", code).returncode == 0
+    return spec, code
+
+
+@pytest.mark.parametrize("command", ["verify", "diff"])
+@pytest.mark.parametrize(("only", "exit_code"), [("cool", 0), ("1", 0), ("heat", 1)])
+def test_a_function_gives_the_one_output_that_is_named(generated, command, only, exit_code):
+    spec, code = generated
+    assert run_cegis(command, spec, f"{code}:cool", "--only", only).returncode == exit_code
+
+
+def test_a_function_of_one_output_does_not_pass_for_all(generated):
+    spec, code = generated
+    assert cegis.Verifier(spec).check(f"{code}:cool", only=1)
+    with pytest.raises(cegis.InputError, match="has 2 outputs"):
+        cegis.Verifier(spec).check(f"{code}:cool")

@@ -17,9 +17,9 @@ from cegis.formats.reading import TABLE_FORMATS, read_spec
 from cegis.formats.tables.options import TableOptions
 from cegis.formats.tables.reader import candidate_draft
 from cegis.formats.tables.rule_table import RuleTable
-from cegis.logic.spec import Spec
+from cegis.logic.spec import Only, Spec
 from cegis.oracles.forms import is_function, program_text
-from cegis.oracles.rewrites import deciding_lines, pair_of, verdict
+from cegis.oracles.rewrites import by_name, deciding_lines, pair_of, verdict
 from cegis.runtime.budget import Stopped
 from cegis.runtime.errors import InputError
 
@@ -30,15 +30,18 @@ def verify(request: Request) -> Report:
     if request.by_position:
         raise InputError("a function's parameters match by name, and never by position")
 
-    def check(spec: Spec, programs: Any) -> Any:
-        with request.verifier(spec) as verifier:
-            return verifier.check(programs, timeout=request.clock.remaining(), **request.query)
-
     try:
         with request.clock.enforced():
-            pair = _read(request)
+            spec = _read_spec(request)
+            query = {**request.query, "only": by_name(spec, request.query["only"])}
+            pair = _pair(request, spec, query["only"])
     except Stopped as stop:
         return request.report(Unknown(str(stop)))
+
+    def check(spec: Spec, programs: Any) -> Any:
+        with request.verifier(spec) as verifier:
+            return verifier.check(programs, timeout=request.clock.remaining(), **query)
+
     reading = next(origin for origin in pair.origins if isinstance(origin, Reading))
     warn([f"{reading.code.source} is read for {reading.scope}"], "note")
     warnings = list(pair.warnings)
@@ -63,13 +66,19 @@ def verify(request: Request) -> Report:
     return report
 
 
-def _read(request: Request) -> Pair:
+def _read_spec(request: Request) -> Spec | None:
+    """None for a function, which is read together with the candidate."""
+    if is_function(request.spec_file):
+        return None
+    return read_spec(request.spec_file, format=request.spec_format, **request.table)
+
+
+def _pair(request: Request, spec: Spec | None, only: Only) -> Pair:
     path, inputs = request.candidate_file, request.inputs
     table: Any = request.table
     candidate: Any = path or program_text(request.program or "")
-    if not is_function(request.spec_file):
-        spec = read_spec(request.spec_file, format=request.spec_format, **table)
-        return pair_of(spec, candidate, inputs=inputs)
+    if spec is not None:
+        return pair_of(spec, candidate, inputs=inputs, only=only)
     if path is not None and not is_function(path):
         file = CandidateFile.read(path, request.candidate_format)
         if file.format in TABLE_FORMATS:

@@ -188,7 +188,9 @@ class Meaning:
                 low, high = [ast.Constant(0), *ends][-2:]
                 if not any(self._sum(part).scale for part in (item, low, high)):
                     return self.holds(item, ast.GtE(), low) & self.holds(item, ast.Lt(), high)
-        raise unsupported(members, "is neither a list of values nor a range of whole numbers")
+        raise unsupported(
+            members, "is neither a list of values nor a range of whole numbers without a step"
+        )
 
 
 def _is_number(type: Type) -> bool:

@@ -213,7 +213,9 @@ def _part(reading: Reading, index: int, other: Spec) -> Cases:
             is_fit = str(outcome).startswith("raises ")
         if not is_fit:
             cause = f"it gives {outcome}, but {other.source} has {len(other.outputs)} outputs"
-            raise InputError(cause, reading.code.source)
+            raise InputError(
+                f"{cause}; to check one of them, name it (--only)", reading.code.source
+            )
         cases[outcome] = cases.get(outcome, FALSE) | where
     return cases
 

@@ -13,6 +13,7 @@ from cegis.logic.formula import any_of
 from cegis.logic.spec import Only, Spec, find_output, output_keys
 from cegis.oracles import rewrites
 from cegis.oracles.forms import is_function
+from cegis.runtime.errors import InputError
 
 
 class Functions(NamedTuple):
@@ -25,7 +26,10 @@ def read_functions(
     old: Any, new: Any, inputs: Any, only: Only, format: str | None, table: Mapping[str, Any]
 ) -> Functions:
     given = [s if is_function(s) else spec_of(s, inputs, format, table) for s in (old, new)]
-    read = rewrites.pair_of(*given, inputs=inputs)
+    if table and not any(isinstance(side, Spec) and side.table for side in given):
+        raise InputError(f"--{next(iter(table))} goes with a table")
+    only = rewrites.by_name(given[0], only)
+    read = rewrites.pair_of(*given, inputs=inputs, only=only)
     warnings, undecided, unknown = list(read.warnings), [], []
     for doubt in read.doubts:
         both = f"`{doubt.expected}` and `{doubt.actual}`"
