@@ -15,7 +15,7 @@ from cegis.core.answers import Counterexample, NoneNearby, Unknown, Verified
 from cegis.formats.candidates import CandidateFile
 from cegis.formats.functions.doubts import Doubt
 from cegis.formats.functions.locating import Code, code_in
-from cegis.formats.functions.pairs import Pair, Side, against, paired
+from cegis.formats.functions.pairs import NotAllOutputs, Pair, Side, against, paired
 from cegis.formats.functions.programs import stating
 from cegis.formats.functions.reading import Reading, read_alone
 from cegis.formats.functions.room import Room
@@ -54,7 +54,7 @@ def pair_of(
     """
     try:
         return _pair_of(spec, candidate, inputs, assume, budget)
-    except InputError:
+    except NotAllOutputs:
         if not (output_keys(only) and isinstance(spec, Spec) and len(spec.outputs) > 1):
             raise
     return _pair_of(spec.only(output_keys(only)), candidate, inputs, assume, budget)

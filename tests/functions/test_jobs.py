@@ -356,6 +356,18 @@ def test_a_function_gives_the_one_output_that_is_named(generated, command, only,
     assert run_cegis(command, spec, f"{code}:cool", "--only", only).returncode == exit_code
 
 
+def test_a_tuple_is_not_taken_for_the_one_output_that_is_named(tmp_path):
+    spec, code = tmp_path / "related.cegis", tmp_path / "related.py"
+    spec.write_text("inputs a b\noutputs x y z\nrequire x <-> a & b\nrequire y ^ z\n")
+    code.write_text(
+        "def every(a: bool, b: bool):\n    return a and b, a, not a\n"
+        "def first(a: bool, b: bool):\n    return a and b\n"
+    )
+    assert cegis.Verifier(spec).check(f"{code}:first", only="x")
+    with pytest.raises(cegis.InputError, match="'y' is part of a relation"):
+        cegis.Verifier(spec).check(f"{code}:every", only="x")
+
+
 def test_a_function_of_one_output_does_not_pass_for_all(generated):
     spec, code = generated
     assert cegis.Verifier(spec).check(f"{code}:cool", only=1)

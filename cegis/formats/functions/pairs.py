@@ -39,6 +39,10 @@ Origin = Reading | RuleTable | None  # of a side, where it has lines or rules to
 _OPEN = Outcome(Compound("left open"))
 
 
+class NotAllOutputs(InputError):
+    """The other side has several outputs, and the function does not give a value for each."""
+
+
 @frozen(eq=False)
 class Pair:
     spec: Spec
@@ -213,7 +217,7 @@ def _part(reading: Reading, index: int, other: Spec) -> Cases:
             is_fit = str(outcome).startswith("raises ")
         if not is_fit:
             cause = f"it gives {outcome}, but {other.source} has {len(other.outputs)} outputs"
-            raise InputError(
+            raise NotAllOutputs(
                 f"{cause}; to check one of them, name it (--only)", reading.code.source
             )
         cases[outcome] = cases.get(outcome, FALSE) | where
