@@ -226,10 +226,11 @@ class History:
 
     def _meets(self, relation: Formula) -> bool:
         """Whether the candidate satisfies a relation among its values at some points."""
+        atoms = support(relation)
         values = {}
         for output, program in self.candidate.items():
             functions = program.functions(output)
-            for name in support(relation):
+            for name in atoms:
                 bit, at = split_atom(name)
                 if bit in functions:
                     values[name] = holds(functions[bit], int(at or "0", 2), program.inputs)

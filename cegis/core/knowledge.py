@@ -56,7 +56,7 @@ class Knowledge:
         self.care = care
         self._care = formula_of(care)
         self._budget = budget
-        self.engine = table or _engine_for(care, budget)
+        self.engine = table or _engine_for(care, self._care, budget)
         # The engine again, if it can hold sets of points, and if it is a truth table.
         self.space: Space | None = self.engine if isinstance(self.engine, Table | Diagram) else None
         self.table = self.engine if isinstance(self.engine, Table) else None
@@ -301,8 +301,7 @@ class Knowledge:
         return self.engine.find(care_0, care_1, at_0 ^ at_1) is not None
 
 
-def _engine_for(care: PointSet, budget: Budget) -> Engine:
-    formula = formula_of(care)
+def _engine_for(care: PointSet, formula: Formula, budget: Budget) -> Engine:
     if care.signature.is_bits:
         return engine_for(care.inputs, formula, budget)
     return table_for(care.inputs, formula, budget) or Diagram(care.inputs, budget)

@@ -6,6 +6,7 @@ from cegis.core.answers import Answer, Counterexample, NoneNearby
 from cegis.core.counter import Record
 from cegis.core.questions import Question, Round, functions_of
 from cegis.core.rules.rule import admitted_region, certified_region
+from cegis.logic.formula import Formula
 from cegis.logic.points import Cube, to_bits
 from cegis.oracles.checker import EquivalenceChecker
 from cegis.runtime.budget import Budget
@@ -20,9 +21,9 @@ def round_faults(
     size = len(question.inputs)
     engine = checker.engine(budget)
     engine.tidy()
-    if isinstance(answer, Counterexample):
-        yield from _example_faults(question, answer, checker, budget)
     wrong = checker.spec.violated_by(functions_of(question.programs))
+    if isinstance(answer, Counterexample):
+        yield from _example_faults(question, answer, wrong, checker, budget)
     if (missed := engine.find(wrong, region.bound)) is not None:
         yield f"the answer certifies {to_bits(missed, size)}, where the candidate is wrong"
     if "region" in record and isinstance(answer, Counterexample | NoneNearby):
@@ -36,7 +37,11 @@ def round_faults(
 
 
 def _example_faults(
-    question: Question, answer: Counterexample, checker: EquivalenceChecker, budget: Budget
+    question: Question,
+    answer: Counterexample,
+    wrong: Formula,
+    checker: EquivalenceChecker,
+    budget: Budget,
 ) -> Iterator[str]:
     engine = checker.engine(budget)
     functions = functions_of(question.programs)
@@ -48,7 +53,7 @@ def _example_faults(
         true = checker.explain(functions, question.point_of(example), 0, budget)
         return true.expected == example.expected
 
-    if engine.find(checker.spec.violated_by(functions), fixed=place(answer)) is None:
+    if engine.find(wrong, fixed=place(answer)) is None:
         yield f"the candidate is right at {answer.point}"
     elif not is_as_expected(answer):
         yield f"the spec expects other values at {answer.point}"
