@@ -1,5 +1,6 @@
 """Linear and mixed-integer programs on HiGHS, run so that deadlines and Ctrl-C take effect."""
 
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, chain
 from typing import Any, NamedTuple
@@ -50,8 +51,8 @@ def load(
 
 def run(solver: Any, polled: Any, budget: Budget) -> None:
     """`polled` is the solver's callback that asks whether to stop, such as `cbMipInterrupt`."""
-    stops: list[bool] = []
-    polled.subscribe(lambda event: event.interrupt(bool(stops)))
+    stop = threading.Event()
+    polled.subscribe(lambda event: event.interrupt(stop.is_set()))
     # Some phases poll rarely but do watch the clock. The budget ends first, and raises.
     solver.setOptionValue("time_limit", budget.remaining() + 0.1)
-    run_interruptibly(solver.run, lambda: stops.append(True), budget)
+    run_interruptibly(solver.run, stop.set, budget)

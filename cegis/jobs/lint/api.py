@@ -53,14 +53,16 @@ def lint(
     counts toward `timeout`, but is not cut short by it.
     """
     budget, skipped = Budget().within(timeout), {skip} if isinstance(skip, str) else set(skip)
-    for kind in sorted(skipped.difference(KINDS)):
+    if unknown := skipped.difference(KINDS):
+        kind = min(unknown)
         hint = close_match(kind, KINDS) or f"; choose from {', '.join(KINDS)}"
         raise InputError(f"there is no kind of finding {kind!r}{hint}")
     if (code := as_code(table)) is not None:
         from cegis.jobs.lint.functions import lint_function
 
-        for option in [name for name, value in (reading | {"fix": fix}).items() if value]:
-            raise InputError(f"--{option} goes with a table", code.source)
+        given = [name for name, value in (reading | {"fix": fix}).items() if value]
+        if given:
+            raise InputError(f"--{given[0]} goes with a table", code.source)
         return lint_function(code.narrowed(inputs), skipped, budget)
     if inputs is not None or isinstance(table, Text) or callable(table):
         raise InputError("--inputs and text go with a Python function; a table is a file")

@@ -79,7 +79,8 @@ def _refuse_hidden_outcomes(layout: Layout) -> None:
     if any(value is not None for value in layout.values):
         cause = "--fix would lose the difference between the other values; give --target COLUMN"
         raise InputError(cause, source)
-    for name in layout.passed_over:
+    if layout.passed_over:
+        name = layout.passed_over[0]
         cause = f"--fix would lose outcomes in column {shown(name)}; give --target for it too, "
         raise InputError(cause + "or --ignore if it decides nothing", source)
 

@@ -80,7 +80,8 @@ class RelevantInputs:
                 self._extends = True
                 if self._window(ahead) != self._free:
                     continue
-            elif ahead == _ROOMY and self._committee.was_too_long:  # on so many inputs
+            elif ahead == _ROOMY and self._committee.was_too_long:
+                # The guess over the wide window has too many terms, so the window narrows for good.
                 ahead = 1
                 self._extends = self._may_extend = False
                 continue
