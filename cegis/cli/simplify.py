@@ -10,7 +10,7 @@ from cegis.cli import INTERRUPTED
 from cegis.cli import shared as flags
 from cegis.cli.delivery import CheckedOutputFlags, Delivery
 from cegis.cli.progress import ProgressLine
-from cegis.formats.reading import READ_FORMATS, format_by_extension, format_named
+from cegis.formats.reading import stated_format
 from cegis.formats.tables.options import TableKeywords
 from cegis.formats.text import read_bytes
 from cegis.jobs.options import SimplifyOptions
@@ -85,8 +85,7 @@ def command(
 
 
 def _is_dmn(path: str, format: str | None) -> bool:
-    named = format and format_named(format, READ_FORMATS)
-    return (named or format_by_extension(path, READ_FORMATS)) == "dmn"
+    return stated_format(path, format) == "dmn"
 
 
 def _declared(inputs: str | None) -> str | list[str] | None:

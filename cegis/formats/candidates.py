@@ -69,9 +69,21 @@ class CandidateFile:
         if self.format not in ("cegis", "json"):
             return ""
         text = decode(self.data, self.source)
-        return (
-            text if self.format == "cegis" else " ".join(result_texts(text, self.source).values())
-        )
+        if self.format == "cegis":
+            return text
+        return " ".join(result_texts(text, self.source).values())
+
+    def options_for_spec(self, spec_format: str | None, table: Mapping[str, Any]) -> dict[str, Any]:
+        """The options of tables, less those that can only be meant for this file."""
+        options = dict(table)
+        if self.format not in TABLE_FORMATS:
+            return options
+        if spec_format is not None and spec_format not in TABLE_FORMATS:
+            return {}
+        for option, needed in (("sheet", "workbook"), ("decision", "dmn")):
+            if self.format == needed and spec_format != needed:
+                options.pop(option, None)
+        return options
 
     def draft(self, spec: Spec, table: Mapping[str, Any]) -> "Draft | None":
         """Its rules, if it is a rule table. `table` holds the options given for the spec."""

@@ -26,9 +26,7 @@ def parse_program(
     Without `inputs`, they are the names in order of first appearance. They may also be fields, as a
     spec's `signature` or as text such as `age: 0..120 member`; `type` is then that of the value.
     """
-    if isinstance(inputs, str):
-        declared = parse_signature(inputs)
-        inputs = declared if ":" in inputs else declared.names
+    inputs = parsed_inputs(inputs)
     if isinstance(type, str):
         type = parse_signature(f"value: {type}").fields[0].type
     signature = None if inputs is None else as_signature(inputs)
@@ -39,6 +37,14 @@ def parse_program(
     from cegis.formats.language.programs import one_program
 
     return one_program(decode(text, "<program>"), signature, "<program>", type)
+
+
+def parsed_inputs(inputs: Sequence[str] | Signature | None) -> Sequence[str] | Signature | None:
+    """Text gives fields if it states a type, and otherwise names."""
+    if not isinstance(inputs, str):
+        return inputs
+    declared = parse_signature(inputs)
+    return declared if ":" in inputs else declared.names
 
 
 def parse_signature(text: str) -> Signature:

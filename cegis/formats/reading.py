@@ -136,6 +136,13 @@ def format_by_extension(path: StrPath, choices: tuple[str, ...]) -> str | None:
     return key if key in choices else None
 
 
+def stated_format(path: StrPath, format: str | None) -> str | None:
+    """The format that is given, or else the extension's. None if only the content can tell."""
+    if format:
+        return format_named(format, READ_FORMATS)
+    return format_by_extension(path, READ_FORMATS)
+
+
 def sniff(data: bytes, source: str) -> str | None:
     """The format, if the content shows the sign of exactly one."""
     if _is_binary_aiger(data):

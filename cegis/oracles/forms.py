@@ -15,6 +15,7 @@ from cegis import formats
 from cegis.core.oracle import checked_names
 from cegis.formats.conditions import syntax
 from cegis.formats.functions.naming import holds_definition, split_path
+from cegis.formats.program_text import parsed_inputs
 from cegis.logic.fields import Field, Signature
 from cegis.logic.formula import Formula, const, support, walk
 from cegis.logic.notation import plain
@@ -56,14 +57,6 @@ SpecLike: TypeAlias = (
 )
 Assumptions: TypeAlias = ProgramLike | Sequence[ProgramLike]
 Inputs: TypeAlias = Sequence[str] | Signature  # names, or fields as a spec declares them
-
-
-def parsed_inputs(inputs: Inputs | None) -> Inputs | None:
-    """Text gives fields if it states a type, and otherwise names."""
-    if not isinstance(inputs, str):
-        return inputs
-    declared = formats.parse_signature(inputs)
-    return declared if ":" in inputs else declared.names
 
 
 def inputs_of(

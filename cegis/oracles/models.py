@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, Protocol
 
-from cegis.oracles.forms import Inputs, parsed_inputs
+from cegis.formats.program_text import parsed_inputs
+from cegis.oracles.forms import Inputs
 
 if TYPE_CHECKING:
     from cegis.formats.models.ensemble import Ensemble

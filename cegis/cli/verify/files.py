@@ -1,6 +1,6 @@
 """`cegis verify` of a file or a text against a spec file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cegis import formats
@@ -9,7 +9,7 @@ from cegis.cli.verify.request import Report, Request
 from cegis.core.answers import Counterexample, Unknown, Verified
 from cegis.core.rules.registry import setting_warnings
 from cegis.formats.candidates import CandidateFile, programs_of_table
-from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
+from cegis.formats.reading import TABLE_FORMATS, stated_format
 from cegis.formats.text import read_bytes
 from cegis.logic.spec import Spec
 from cegis.oracles.forms import program_text
@@ -29,17 +29,17 @@ class _Sides(NamedTuple):
 
 
 def verify(request: Request) -> Report:
-    warnings: list[str] = []
     try:
         with request.clock.enforced():
             sides = _read(request)
             spec = sides.spec
-            verifier = request.verifier(spec)
+            verifier_for = request.verifier_factory(spec)
+            verifier = verifier_for(spec)
             warn(spec.notes, "note")
             candidate, rules = _candidate(request, sides)
             warnings = _warnings(request, verifier, rules)
             warn(warnings)
-            model = _model_check(request, sides)
+            model = _model_check(sides, verifier_for)
     except Stopped as stop:
         return request.report(Unknown(str(stop)))
     by_position = request.by_position and sides.file is None  # a file is matched as it is read
@@ -78,19 +78,10 @@ def _read(request: Request) -> _Sides:
 
 
 def _options_for_spec(request: Request, file: CandidateFile | None) -> dict[str, Any]:
-    """The options of tables, less those that can only be meant for the candidate."""
-    options: dict[str, Any] = dict(request.table)
     if file is None or file.format not in TABLE_FORMATS:
-        return options
-    if request.spec_format:
-        format: str | None = format_named(request.spec_format, READ_FORMATS)
-    else:
-        format = format_by_extension(request.spec_file, READ_FORMATS)
-    if format is not None and format not in TABLE_FORMATS:
-        return {}
-    for key, needed in (("sheet", "workbook"), ("decision", "dmn")):
-        if file.format == needed and format != needed:
-            options.pop(key, None)
+        return dict(request.table)
+    format = stated_format(request.spec_file, request.spec_format)
+    options = file.options_for_spec(format, request.table)
     if options.get("ignore") and format is not None and "dmn" not in (format, file.format):
         options["ignore"] = _ignored_in_spec(request.spec_file, format, file, request.table)
     return options
@@ -137,13 +128,13 @@ def _warnings(request: Request, verifier: Verifier, rules: "RuleTable | None") -
     return warnings
 
 
-def _model_check(request: Request, sides: _Sides) -> "ModelCheck | None":
+def _model_check(sides: _Sides, verifier_for: Callable[[Spec], Verifier]) -> "ModelCheck | None":
     spec, _, draft = sides
     if spec.format != "dmn" and not (draft and draft.dmn):
         return None
     from cegis.oracles.dmn_verdicts import ModelCheck
 
-    return ModelCheck(spec, draft, request.verifier)
+    return ModelCheck(spec, draft, verifier_for)
 
 
 def _add_tables(report: Report, spec: Spec, rules: "RuleTable | None") -> None:

@@ -38,8 +38,10 @@ def verify(request: Request) -> Report:
     except Stopped as stop:
         return request.report(Unknown(str(stop)))
 
+    verifier_for = request.verifier_factory(pair.spec)
+
     def check(spec: Spec, programs: Any) -> Any:
-        with request.verifier(spec) as verifier:
+        with verifier_for(spec) as verifier:
             return verifier.check(programs, timeout=request.clock.remaining(), **query)
 
     reading = next(origin for origin in pair.origins if isinstance(origin, Reading))

@@ -1,6 +1,7 @@
 """What `cegis verify` is asked, and what it reports."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from attrs import define, frozen
@@ -44,9 +45,10 @@ class Request:
     query: Mapping[str, Any]  # keywords of `Verifier.check`
     clock: Clock
 
-    def verifier(self, spec: Spec) -> Verifier:
+    def verifier_factory(self, spec: Spec) -> Callable[[Spec], Verifier]:
+        """For the spec and its variants, which share the rule, so that it is loaded once."""
         rule = rule_from_flags(self.rule, self.ties, self.weights, spec)
-        return Verifier(spec, rule=rule, backend=self.backend, seed=self.seed)
+        return partial(Verifier, rule=rule, backend=self.backend, seed=self.seed)
 
     def report(self, answer: Answer) -> Report:
         return Report(answer, self._text(answer), answer.to_json())

@@ -18,13 +18,12 @@ from cegis.jobs.cases.goals import Goal, goals_of
 from cegis.jobs.cases.result import Case, CasesResult
 from cegis.jobs.decisions.decider import FREE, Choice, Decider, Split
 from cegis.jobs.decisions.lists import ListDecider
-from cegis.jobs.decisions.reading import decider_of, spec_of
+from cegis.jobs.decisions.reading import decider_of, refuse_unused, spec_of
 from cegis.jobs.decisions.regions import lift_deadline, some_point, with_sets
 from cegis.logic.names import quote
 from cegis.logic.spec import Only, Spec, find_output, output_keys
 from cegis.logic.types import Value
 from cegis.runtime.budget import Budget, Stopped
-from cegis.runtime.errors import InputError
 from cegis.runtime.keywords import takes
 from cegis.solvers.diagram import TooManyNodes
 from cegis.synthesis.minimize.boxes.sets import BoxSets, Points, minus
@@ -80,8 +79,7 @@ def _with_caveats(result: CasesResult, spec: Spec) -> CasesResult:
 
 def read_for_cases(given: Any, inputs: Any, format: str | None, table: TableKeywords) -> Spec:
     spec = spec_of(given, inputs, format, table)
-    if table and spec.table is None:
-        raise InputError(f"--{next(iter(table))} goes with a table")
+    refuse_unused(table, [spec])
     return spec
 
 

@@ -1,11 +1,11 @@
 """From a file or a spec to its `Decider`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cegis import formats
-from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
+from cegis.formats.reading import TABLE_FORMATS, stated_format
 from cegis.formats.tables.rule_table import Row, RuleTable
 from cegis.jobs.decisions.decider import FREE, GAP, Decider, Origin
 from cegis.jobs.decisions.formulas import Allowed, FormulaDecider
@@ -25,9 +25,7 @@ def spec_of(given: Any, inputs: Any, format: str | None, table: Mapping[str, Any
     is_path = is_file(given) or (isinstance(given, str) and (given == "-" or os.path.exists(given)))
     if not is_path or is_function(given):
         return as_spec(given, None if isinstance(given, Spec) else inputs)
-    named = (
-        format_named(format, READ_FORMATS) if format else format_by_extension(given, READ_FORMATS)
-    )
+    named = stated_format(given, format)
     options = dict(table) if named in (None, *TABLE_FORMATS) else {}
     if named in TABLE_FORMATS and named != "dmn" and not options.get("majority"):
         options.setdefault("table", "rules")
@@ -36,6 +34,12 @@ def spec_of(given: Any, inputs: Any, format: str | None, table: Mapping[str, Any
     if named not in ("workbook", "markdown"):
         options.pop("sheet", None)
     return formats.read_spec(given, format=format, **options)
+
+
+def refuse_unused(table: Mapping[str, Any], sides: Iterable[Any]) -> None:
+    """Refuse options of tables if none of the sides was read from a table."""
+    if table and not any(isinstance(side, Spec) and side.table for side in sides):
+        raise InputError(f"--{next(iter(table))} goes with a table")
 
 
 def rules_of(spec: Spec) -> RuleTable | None:

@@ -11,7 +11,7 @@ from typing import Any, Unpack
 from attrs import evolve
 
 from cegis.formats.tables.options import TableKeywords
-from cegis.jobs.decisions.reading import spec_of
+from cegis.jobs.decisions.reading import refuse_unused, spec_of
 from cegis.jobs.decisions.regions import count, lift_deadline, with_sets
 from cegis.jobs.diff.changes import Comparison
 from cegis.jobs.diff.entries import Described, described, entries_of, rank
@@ -98,8 +98,7 @@ def read_sides(
     specs = [None if _is_nothing(s) else spec_of(s, inputs, format, table) for s in (old, new)]
     if not any(specs):
         raise InputError("there is nothing on either side")
-    if table and not any(spec and spec.table for spec in specs):
-        raise InputError(f"--{next(iter(table))} goes with a table")
+    refuse_unused(table, specs)
     return specs
 
 

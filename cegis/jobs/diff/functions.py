@@ -7,13 +7,12 @@ from attrs import evolve
 
 from cegis.formats.functions.reading import Reading
 from cegis.jobs.decisions.formulas import FormulaDecider
-from cegis.jobs.decisions.reading import decider_of, origins_of, spec_of
+from cegis.jobs.decisions.reading import decider_of, origins_of, refuse_unused, spec_of
 from cegis.jobs.diff.pairing import Pair
 from cegis.logic.formula import any_of
 from cegis.logic.spec import Only, Spec, find_output, output_keys
 from cegis.oracles import rewrites
 from cegis.oracles.forms import is_function
-from cegis.runtime.errors import InputError
 
 
 class Functions(NamedTuple):
@@ -26,8 +25,7 @@ def read_functions(
     old: Any, new: Any, inputs: Any, only: Only, format: str | None, table: Mapping[str, Any]
 ) -> Functions:
     given = [s if is_function(s) else spec_of(s, inputs, format, table) for s in (old, new)]
-    if table and not any(isinstance(side, Spec) and side.table for side in given):
-        raise InputError(f"--{next(iter(table))} goes with a table")
+    refuse_unused(table, given)
     only = rewrites.by_name(given[0], only)
     read = rewrites.pair_of(*given, inputs=inputs, only=only)
     warnings, undecided, unknown = list(read.warnings), [], []

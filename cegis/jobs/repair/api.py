@@ -9,7 +9,7 @@ from attrs import asdict
 from cegis import formats
 from cegis.formats.candidates import CandidateFile
 from cegis.formats.functions.naming import split_path
-from cegis.formats.reading import READ_FORMATS, TABLE_FORMATS, format_by_extension, format_named
+from cegis.formats.reading import TABLE_FORMATS, stated_format
 from cegis.formats.saving import as_saved
 from cegis.formats.tables.options import TableKeywords
 from cegis.jobs.logs.opening import spec_for_log
@@ -80,17 +80,10 @@ def read_spec_for(
     inputs: str | None = None,
 ) -> Spec:
     """An option of tables that cannot be meant for the spec is the program's alone."""
-    options = dict(table)
-    if file.format in TABLE_FORMATS:
-        named = (
-            format_named(format, READ_FORMATS)
-            if format
-            else format_by_extension(path, READ_FORMATS)
-        )
-        if split_path(path) or named not in (None, *TABLE_FORMATS):
-            options.clear()
-        elif file.format == "dmn" and named != "dmn":
-            options.pop("decision", None)
+    if file.format in TABLE_FORMATS and split_path(path):
+        options = {}
+    else:
+        options = file.options_for_spec(stated_format(path, format), table)
     return formats.read_spec(path, format=format, inputs=inputs, **options)
 
 

@@ -7,7 +7,7 @@ rules count as evidence, so the first box always reaches as far as it can.
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from cegis.logic.boxes import Test, prefix
+from cegis.logic.boxes import Test, kind_of, prefix
 from cegis.logic.points import Cube, lowest_one, ones_of
 from cegis.logic.types import Address, Bus, Type
 
@@ -16,7 +16,7 @@ _UNSEEN = 0.02  # the weight of a prefix length that no rule has yet, against on
 
 def is_number(type: Type) -> bool:
     """Whether a simple test on it is a range."""
-    return type.is_ordered and not isinstance(type, Address | Bus)
+    return kind_of(type) == "interval"
 
 
 def upper_ends(type: Type, low: int, seen: Counter[Test]) -> list[Test]:
